@@ -10,8 +10,8 @@ from fewlabels.labels import UNLABELLED
 from msaeclust.drawing import by_class, draw_classes
 from msaeclust.estimator import MSAEClust
 from msaeclust.experiments.measures import nmi, project
+from msaeclust.kmeans import best_kmeans
 from msaeclust.multiresolution import unit_scale
-from msaeclust.partition import best_kmeans
 
 LABELS_A_CLASS = 10
 

@@ -11,10 +11,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fewlabels.estimator import Assignment, FewLabelsEstimator
 from fewlabels.labels import UNLABELLED, encode_labels
+from msaeclust.kmeans import best_kmeans
 from msaeclust.member import WEIGHT_NAMES, Reduction, Settings, Shape, Widths
 from msaeclust.multiresolution import draw_members, draw_widths, juxtapose, mean_softmax, unit_scale
 from msaeclust.parameters import check_parameters, count_clusters, one_seed
-from msaeclust.partition import Prototypes, best_kmeans, clusters_of, fit_clusterer, name_clusters
+from msaeclust.partition import Prototypes, clusters_of, fit_clusterer, name_clusters
 from msaeclust.stacks import core_seconds, count_steps, plan_stacks
 from msaeclust.workers import Engine, count_workers, train_members
 

@@ -1,17 +1,13 @@
-"""The last step: cluster the stacked embedding, and give each cluster a class."""
+"""The last step, for any clusterer: its clusters, how new rows join them, and their classes."""
 
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import clone
 from sklearn.cluster import KMeans
 from sklearn.metrics import pairwise_distances_argmin
-from threadpoolctl import threadpool_limits
 
 from fewlabels.labels import UNLABELLED
-
-KMEANS_STARTS = 10  # scikit-learn's default in 2018
 
 
 class Prototypes(NamedTuple):
@@ -22,21 +18,6 @@ class Prototypes(NamedTuple):
 
     def nearest(self, embedding: np.ndarray) -> np.ndarray:
         return self.clusters[pairwise_distances_argmin(embedding, self.points)]
-
-
-def best_kmeans(embedding: np.ndarray, n_clusters: int, seed: int, n_threads: int = 1) -> KMeans:
-    """The best of ten starts. Each gets one thread: the order of its sums is then fixed."""
-
-    algorithm = "elkan" if n_clusters > 2 else "lloyd"  # the same steps, with fewer distances
-
-    def start(start_seed: int) -> KMeans:
-        kmeans = KMeans(n_clusters, n_init=1, algorithm=algorithm, random_state=start_seed)
-        with threadpool_limits(1, "openmp"):  # OpenMP's limit belongs to the calling thread
-            return kmeans.fit(embedding)
-
-    seeds = np.random.SeedSequence(seed).generate_state(KMEANS_STARTS).tolist()
-    with threadpool_limits(1, "blas"), ThreadPoolExecutor(n_threads) as threads:
-        return min(threads.map(start, seeds), key=lambda kmeans: kmeans.inertia_)
 
 
 def fit_clusterer(clusterer: Any, embedding: np.ndarray, labels: np.ndarray, seed: int) -> Any:

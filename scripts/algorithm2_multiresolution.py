@@ -14,9 +14,9 @@ from fewlabels.experiments import draw_labels
 from fewlabels.files import atomic_path, check_outputs
 from msaeclust.arrays import read_labelled_arrays
 from msaeclust.experiments.measures import nmi
+from msaeclust.kmeans import best_kmeans
 from msaeclust.member import Settings, new_member
 from msaeclust.multiresolution import draw_widths, juxtapose, unit_scale
-from msaeclust.partition import best_kmeans
 from msaeclust.workers import train_members
 
 OUTPUT = Path("representation.npy")

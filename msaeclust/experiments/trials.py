@@ -22,10 +22,10 @@ from fewlabels.labels import UNLABELLED
 from msaeclust.competitors import ITML, ITMLKMeans, MPCKMeans, PCKMeans, SeededKMeans
 from msaeclust.experiments.datasets import load_dataset
 from msaeclust.experiments.measures import nmi, picture, scores
+from msaeclust.kmeans import KMEANS_STARTS, best_kmeans
 from msaeclust.member import Member, Settings, Shape
 from msaeclust.multiresolution import bottleneck_edges, draw_members, juxtapose, unit_scale
 from msaeclust.parameters import one_seed
-from msaeclust.partition import KMEANS_STARTS, best_kmeans
 from msaeclust.workers import count_workers, train_members
 
 PAPER_SIZE = 30
