@@ -4,7 +4,6 @@ python benchmarks/classtering_speed.py
 """
 
 import json
-import time
 import tracemalloc
 import warnings
 from pathlib import Path
@@ -13,6 +12,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import BayesianGaussianMixture
 from threadpoolctl import threadpool_limits
+from timing import cpu_seconds
 
 from classtering import Classtering
 from classtering.experiments.synthetic import reveal_labels
@@ -23,12 +23,6 @@ from classtering.sweeps import Settings, converge
 from msaeclust.experiments.datasets import load_dataset
 
 COMPONENTS, FACTORS = 20, 10
-
-
-def cpu_seconds(function, *args):
-    started = time.process_time()
-    function(*args)
-    return time.process_time() - started
 
 
 def seconds_per_step(run, steps):

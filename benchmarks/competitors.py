@@ -12,7 +12,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 import venv
 from itertools import combinations
 from pathlib import Path
@@ -20,6 +19,7 @@ from pathlib import Path
 import numpy as np
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 from threadpoolctl import threadpool_limits
+from timing import cpu_seconds
 
 PEERS = ["metric-learn==0.7.0", "active-semi-supervised-clustering==0.0.1", "scikit-learn==1.7.2"]
 LABELS_PER_CLASS = 10
@@ -37,11 +37,9 @@ CASES = [
 ]
 
 
-def cpu_seconds(function, *args, **kwargs):
+def one_thread_seconds(function, *args, **kwargs):
     with threadpool_limits(1):
-        start = time.process_time()
-        function(*args, **kwargs)
-        return time.process_time() - start
+        return cpu_seconds(function, *args, **kwargs)
 
 
 def run_peer(method, path):
@@ -56,7 +54,9 @@ def run_peer(method, path):
     X, y = problem["X"], problem["y"]
     if method == "ITML":  # our pairs and bounds, so that both solve the same problem
         model, signs = ITML(), np.where(problem["similar"], 1, -1)
-        seconds = cpu_seconds(model.fit, X[problem["pairs"]], signs, bounds=problem["bounds"])
+        seconds = one_thread_seconds(
+            model.fit, X[problem["pairs"]], signs, bounds=problem["bounds"]
+        )
         np.savez(
             path, seconds=seconds, metric=model.get_mahalanobis_matrix(), passes=model.n_iter_ + 1
         )
@@ -68,7 +68,9 @@ def run_peer(method, path):
     )
     module = labeled_data if method == "SeededKMeans" else pairwise_constraints
     model = getattr(module, method)(y.max() + 1, max_iter=30 if method == "MPCKMeans" else 100)
-    np.savez(path, seconds=cpu_seconds(model.fit, X, y, ml=must, cl=cannot), labels=model.labels_)
+    np.savez(
+        path, seconds=one_thread_seconds(model.fit, X, y, ml=must, cl=cannot), labels=model.labels_
+    )
 
 
 def itml_objective(metric, X, itml):
@@ -110,7 +112,7 @@ def compare(method, dataset, n_rows, peer_python, path):
     X, truth = minmax_scale(X)[kept], truth[kept]
     y = draw_labels(truth, LABELS_PER_CLASS, seed=0)
     ours = getattr(competitors, method)().fit(X, y)  # loads the compiled loops
-    seconds = float(np.median([cpu_seconds(ours.fit, X, y) for _ in range(5)]))
+    seconds = float(np.median([one_thread_seconds(ours.fit, X, y) for _ in range(5)]))
 
     shared = {}
     if method == "ITML":

@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from timing import cpu_seconds
 
 from fewlabels.tables.label_column import read_labels
 from fewlabels.tables.layout import Layout
@@ -65,13 +66,11 @@ def plain_pandas(source, target, kind, options):
     getattr(table.assign(cluster=0), f"to_{kind}")(target, index=False, **options)
 
 
-def cpu_seconds(function, *args):
+def least_seconds(function, *args):
     """The least of up to three runs."""
     times = []
     while len(times) < 3 and sum(times) < 1:
-        start = time.process_time()
-        function(*args)
-        times.append(time.process_time() - start)
+        times.append(cpu_seconds(function, *args))
     return min(times)
 
 
@@ -83,8 +82,8 @@ def time_formats(folder):
                 continue
             source, target = (folder / f"{stem}.{name.split()[0]}" for stem in ("in", "out"))
             getattr(table, f"to_{kind}")(source, index=False, **options)
-            seconds = cpu_seconds(ours, source, target)
-            peer = cpu_seconds(plain_pandas, source, target, kind, options)
+            seconds = least_seconds(ours, source, target)
+            peer = least_seconds(plain_pandas, source, target, kind, options)
             yield {
                 "format": name,
                 "rows": n_rows,

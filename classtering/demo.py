@@ -1,4 +1,4 @@
-"""What `classtering demo` shows: two labels a class on the report's Ring and Gauss."""
+"""Show the method at work: `classtering demo`, and the search behind each figure's script."""
 
 from pathlib import Path
 
@@ -8,12 +8,21 @@ from matplotlib.figure import Figure
 from classtering.drawing import draw_fit
 from classtering.estimator import Classtering
 from classtering.experiments.synthetic import gauss, reveal_labels, ring
+from fewlabels.files import atomic_path
 
 LABELS_PER_CLASS = 2
 
 
+def narrate_fit(model: Classtering, X: np.ndarray, y: np.ndarray, truth: np.ndarray) -> None:
+    """Fit `model`, and print S, F and the accuracy after each move that its search keeps."""
+    for stage, fit in model.fit_stages(X, y):
+        if stage.accepted:
+            size, bound, right = fit.n_components_, fit.lower_bound_, _accuracy(fit, y, truth)
+            print(f"{stage.move}: S = {size}, F = {bound:.1f}, {right:.1%} right")
+
+
 def run_demo(picture: Path, seed: int) -> None:
-    """Fit both sets, print what was found, and save a picture of classes and components."""
+    """Fit Ring and Gauss, print what was found, and save a picture of classes and components."""
     figure = Figure(figsize=(10, 5.4), layout="constrained")
     for axes, name, generate in zip(
         figure.subplots(1, 2), ("Ring", "Gauss"), (ring, gauss), strict=True
@@ -21,11 +30,10 @@ def run_demo(picture: Path, seed: int) -> None:
         X, truth = generate(seed=seed)
         y = reveal_labels(truth, LABELS_PER_CLASS, seed)
         model = Classtering(random_state=seed).fit(X, y)
-        accuracy = np.mean((model.transduction_ == truth)[y < 0])
         print(
             f"{name}: {len(X)} rows, {np.sum(y >= 0)} labelled. {model.n_components_} clusters, "
             f"{model.unreached_.sum()} of them reached by no label. "
-            f"Accuracy on the unlabelled rows: {accuracy:.1%}."
+            f"Accuracy on the unlabelled rows: {_accuracy(model, y, truth):.1%}."
         )
         draw_fit(axes, model, X, y)
         axes.set(title=f"{name}: {model.n_components_} clusters", xticks=[], yticks=[])
@@ -35,5 +43,10 @@ def run_demo(picture: Path, seed: int) -> None:
         "Grey and dashed: no label reaches it, so it may be a new class.",
         fontsize="medium",
     )
-    figure.savefig(picture, dpi=130)
+    with atomic_path(picture) as scratch:
+        figure.savefig(scratch, dpi=130)
     print(f"Saved the picture to {picture}")
+
+
+def _accuracy(model: Classtering, y: np.ndarray, truth: np.ndarray) -> float:
+    return float(np.mean((model.transduction_ == truth)[y < 0]))

@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 from sklearn.datasets import load_digits
 
 from fewlabels.experiments import draw_labels
+from fewlabels.files import atomic_path
 from fewlabels.labels import UNLABELLED
 from msaeclust.drawing import by_class, draw_classes
 from msaeclust.estimator import MSAEClust
@@ -37,5 +38,6 @@ def run_demo(picture: Path, seed: int) -> None:
     draw_classes(
         right, by_class(points, model.labels_), "The clusters, in colours of their own", 12
     )
-    figure.savefig(picture, dpi=120)
+    with atomic_path(picture) as scratch:
+        figure.savefig(scratch, dpi=120)
     print(f"The picture is in {picture}")

@@ -4,6 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from classtering import Classtering
+from classtering.demo import narrate_fit
 from classtering.drawing import draw_fit
 from classtering.experiments.synthetic import cake
 from fewlabels.experiments import draw_labels
@@ -13,12 +14,7 @@ y = draw_labels(truth, per_class=20, seed=0)  # -1 marks the rows of Y' (Eq. 3)
 
 # The method as printed. A birth is kept if it raises F (Eq. 2-3).
 model = Classtering(search="authors", spread_labels=False)
-for stage, fit in model.fit_stages(X, y):
-    if stage.accepted:
-        right = np.mean((fit.transduction_ == truth)[y < 0])
-        print(
-            f"{stage.move}: S = {fit.n_components_}, F = {fit.lower_bound_:.1f}, {right:.1%} right"
-        )
+narrate_fit(model, X, y, truth)
 
 # Each quarter needs a component, and each component a label.
 quarters = 2 * (X[:, 0] > 0) + (X[:, 1] > 0)
