@@ -216,18 +216,24 @@ def judge(evidence: Evidence, command: str) -> list[Claim]:
         "No decay on USPS": evidence.with_variant("usps", "no decay"),
         "Mean loss on Spambase": evidence.with_variant("spambase", "mean loss"),
     }
+    together = evidence.one_hot().with_variant("usps", "no decay")
     claims = []
     for section, statement, rule, criterion in CLAIMS:
         parts = list(criterion(evidence))
         verdict, lines = verdict_of(part[2] for part in parts), part_lines(parts)
+        seen = {verdict}
         for name, reading in readings.items():
             others = list(criterion(reading))
             if changed := [line for line in part_lines(others) if line not in part_lines(parts)]:
                 other = verdict_of(part[2] for part in others)
+                seen.add(other)
                 outcome = "same verdict" if other == verdict else f"**{other}** instead"
                 if all(line.endswith("not measured") for line in changed):
                     lines.append(f"*{name}*: not measured")
                 else:
                     lines += [f"*{name}*, {outcome}:", *changed]
+        # The two readings can flip a verdict together where neither does alone.
+        if (joint := verdict_of(part[2] for part in criterion(together))) not in seen:
+            lines.append(f"*One-hot, and no decay on USPS*: **{joint}** instead")
         claims.append(Claim(statement, section, rule, "\n".join(lines), verdict, command))
     return claims

@@ -80,3 +80,16 @@ def test_a_reading_that_disagrees_is_named(reading, loses):
     first = judge(made_up(nmi_of), "")[0]
     assert first.verdict == "holds"
     assert f"*{reading}*, **partly** instead" in first.value
+
+
+def test_two_readings_that_flip_a_verdict_only_together_are_shown():
+    def nmi_of(data, method, per_class, size, changes):
+        if method == "ours" and data in ("splice-integer", "usps"):
+            return 0.5 if changes == {"decay": 0.0} else 0.0
+        return as_in_the_paper(data, method, per_class, size, changes)
+
+    claims = judge(made_up(nmi_of), "")
+    assert claims[0].verdict == "partly"
+    assert claims[0].value.count("instead") == 1
+    assert claims[0].value.endswith("*One-hot, and no decay on USPS*: **holds** instead")
+    assert "One-hot, and" not in claims[1].value
