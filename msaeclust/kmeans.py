@@ -1,7 +1,8 @@
 """k-means on the stacked embedding: the best of ten starts, which run side by side.
 
 The embedding has thousands of columns, so a lone start waits on memory. Ten share each pass over
-it, as one matrix product. Each takes the steps of scikit-learn's `KMeans` with the same seed.
+it, as one matrix product. Each takes the steps of scikit-learn's `KMeans` with the same seed,
+except that a cluster that empties keeps its centre.
 """
 
 from collections.abc import Callable
