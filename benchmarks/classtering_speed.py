@@ -15,11 +15,11 @@ from threadpoolctl import threadpool_limits
 from timing import cpu_seconds
 
 from classtering import Classtering
-from classtering.experiments.synthetic import reveal_labels
 from classtering.model import Data
 from classtering.scaling import Scaling
 from classtering.starts import k_means_groups, start_from
 from classtering.sweeps import Settings, converge
+from fewlabels.experiments import draw_labels
 from msaeclust.experiments.datasets import load_dataset
 
 COMPONENTS, FACTORS = 20, 10
@@ -67,7 +67,7 @@ def growth(n_rows, bend):
     X, truth = planted(n_rows, bend)
     model = Classtering()
     tracemalloc.start()
-    fit = cpu_seconds(model.fit, X, reveal_labels(truth, 10))
+    fit = cpu_seconds(model.fit, X, draw_labels(truth, 10))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return {

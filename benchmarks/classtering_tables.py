@@ -15,7 +15,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.semi_supervised import LabelSpreading
 
 from classtering import Classtering
-from classtering.experiments.synthetic import reveal_labels
+from fewlabels.experiments import draw_labels
 from msaeclust.experiments.datasets import load_dataset
 
 LABELS_PER_CLASS = 10
@@ -24,7 +24,7 @@ DRAWS = {"digits": 5, "landsat": 5, "usps": 1, "letter": 1}
 
 def run(X, truth, draw):
     """Accuracies on the unlabelled rows, and the cost of our fit."""
-    y = reveal_labels(truth, LABELS_PER_CLASS, draw)
+    y = draw_labels(truth, LABELS_PER_CLASS, draw)
     hidden = y < 0
     started = time.process_time()
     model = Classtering().fit(X, y)

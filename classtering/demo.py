@@ -7,7 +7,8 @@ from matplotlib.figure import Figure
 
 from classtering.drawing import draw_fit
 from classtering.estimator import Classtering
-from classtering.experiments.synthetic import gauss, reveal_labels, ring
+from classtering.experiments.synthetic import gauss, ring
+from fewlabels.experiments import draw_labels
 from fewlabels.files import atomic_path
 
 LABELS_PER_CLASS = 2
@@ -28,7 +29,7 @@ def run_demo(picture: Path, seed: int) -> None:
         figure.subplots(1, 2), ("Ring", "Gauss"), (ring, gauss), strict=True
     ):
         X, truth = generate(seed=seed)
-        y = reveal_labels(truth, LABELS_PER_CLASS, seed)
+        y = draw_labels(truth, LABELS_PER_CLASS, seed)
         model = Classtering(random_state=seed).fit(X, y)
         print(
             f"{name}: {len(X)} rows, {np.sum(y >= 0)} labelled. {model.n_components_} clusters, "

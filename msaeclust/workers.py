@@ -5,6 +5,7 @@ Its threads, logging and float32 mode are settings of a whole process, so they a
 processes of our own, and the caller's process neither loads nor configures Keras.
 """
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -141,8 +142,11 @@ def _run(
 
 def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the caller's to handle
+    gc.disable()  # what TensorFlow loads lasts for good, so searching it for garbage is waste
     import keras
 
+    gc.freeze()
+    gc.enable()
     # The user's own Keras settings must not shorten or round the training.
     keras.config.set_max_epochs(None)
     keras.config.set_max_steps_per_epoch(None)

@@ -6,16 +6,17 @@ The report leaves the search to Ghahramani and Beal. This is that of the authors
 import numpy as np
 from matplotlib.figure import Figure
 
-from classtering.experiments.synthetic import gauss, reveal_labels
+from classtering.experiments.synthetic import gauss
 from classtering.hidden import partition
 from classtering.model import Data
 from classtering.scaling import Scaling
 from classtering.search import split, worst_first
 from classtering.starts import k_means_groups, labelled_groups, start_from
 from classtering.sweeps import Settings, converge
+from fewlabels.experiments import draw_labels
 
 X, truth = gauss()
-data = Data.of(Scaling.of(X).apply(X), reveal_labels(truth, per_class=2), n_classes=2)
+data = Data.of(Scaling.of(X).apply(X), draw_labels(truth, per_class=2), n_classes=2)
 settings, tolerance, max_sweeps = Settings(), 0.01, 300
 
 # Start with one component a class, from the labelled rows, and sweep until F (Eq. 2-3) settles.

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from classtering.bound import lower_bound
-from classtering.experiments.synthetic import gauss, reveal_labels
+from classtering.experiments.synthetic import gauss
 from classtering.hidden import update_hidden
 from classtering.hyperparameters import update_mean_prior, update_psi
 from classtering.model import Data
@@ -16,10 +16,11 @@ from classtering.scaling import Scaling
 from classtering.starts import k_means_groups, start_from
 from classtering.sweeps import Settings
 from classtering.updates import update_beta, update_loadings, update_nu, update_pi
+from fewlabels.experiments import draw_labels
 
 # Y with its labels C (Eq. 2), and Y' without (Eq. 3), which -1 marks.
 X, truth = gauss()
-data = Data.of(Scaling.of(X).apply(X), reveal_labels(truth, per_class=2), n_classes=2)
+data = Data.of(Scaling.of(X).apply(X), draw_labels(truth, per_class=2), n_classes=2)
 
 # Eq. 1, with S = 5 analysers of one factor. `model` is q(Theta), and `sums` stands for q(H).
 groups = k_means_groups(data, 5, np.random.RandomState(0))

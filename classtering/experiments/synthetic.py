@@ -78,14 +78,6 @@ GENERATORS: dict[str, Callable[..., Sample]] = {
 }
 
 
-def reveal_labels(classes: np.ndarray, per_class: int, seed: int = 0) -> np.ndarray:
-    """A `y` that keeps `per_class` random labels of each integer class, and has -1 elsewhere."""
-    rng, y = np.random.default_rng(seed), np.full(len(classes), -1)
-    for label in np.unique(classes):
-        y[rng.choice(np.flatnonzero(classes == label), per_class, replace=False)] = label
-    return y
-
-
 def _two_classes(n_rows: int) -> np.ndarray:
     return 2 * np.arange(n_rows) // n_rows
 

@@ -1,5 +1,7 @@
 """Build a method's command."""
 
+import atexit
+import gc
 import os
 import sys
 import warnings
@@ -22,6 +24,13 @@ class _Group(click.Group):
         self.lazy, self.environment = method.verbs, method.environment
         for name, (_, summary) in self.lazy.items():
             self.add_command(click.Command(name, help=summary))
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """Run as the process's program."""
+        # A quarter of a short run would go on searching the libraries' objects for garbage.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
+        return super().__call__(*args, **kwargs)
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]

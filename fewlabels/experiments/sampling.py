@@ -8,7 +8,7 @@ from scipy.special import stdtrit
 from fewlabels.labels import UNLABELLED
 
 
-def draw_labels(y: Any, per_class: int, seed: int) -> np.ndarray:
+def draw_labels(y: Any, per_class: int, seed: int = 0) -> np.ndarray:
     """The class codes of `per_class` random rows of each class, and -1 for the other rows.
 
     Under one seed a larger draw contains the smaller ones, so label counts compare in pairs.

@@ -5,8 +5,9 @@ import pytest
 from sklearn.datasets import make_blobs
 
 from classtering import Classtering
-from classtering.experiments.synthetic import chain, reveal_labels, ring
+from classtering.experiments.synthetic import chain, ring
 from classtering.spreading import spread_classes
+from fewlabels.experiments import draw_labels
 
 
 def test_spreading_is_the_harmonic_solution():
@@ -21,7 +22,7 @@ def test_spreading_is_the_harmonic_solution():
 @pytest.mark.parametrize("generate", [chain, ring])
 def test_two_labels_a_class_travel_along_a_manifold(generate):
     X, truth = generate(800)
-    y = reveal_labels(truth, 2)
+    y = draw_labels(truth, 2)
     spread, plain = Classtering().fit(X, y), Classtering(spread_labels=False).fit(X, y)
     assert spread.score(X, truth) > 0.99
     assert not spread.unreached_.any()
@@ -49,13 +50,13 @@ def test_a_group_that_no_label_reaches(search, spread, names):
 
 def test_a_class_may_own_several_clusters():
     X, group = make_blobs(300, centers=[[0, 0], [10, 0], [20, 0]], random_state=0)
-    y = np.where(reveal_labels(group, 2) < 0, -1, group % 2)
+    y = np.where(draw_labels(group, 2) < 0, -1, group % 2)
     assert sorted(Classtering().fit(X, y).cluster_classes_) == [0, 0, 1]
 
 
 def test_a_given_label_is_kept_even_when_it_is_wrong():
     X, truth = make_blobs(200, centers=[[0, 0], [10, 0]], random_state=0)
-    y = reveal_labels(truth, 20)
+    y = draw_labels(truth, 20)
     wrong = np.flatnonzero(y == 0)[0]
     y[wrong] = 1
     model = Classtering().fit(X, y)

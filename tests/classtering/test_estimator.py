@@ -13,7 +13,8 @@ from sklearn.preprocessing import scale
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from classtering import Classtering
-from classtering.experiments.synthetic import gauss, reveal_labels
+from classtering.experiments.synthetic import gauss
+from fewlabels.experiments import draw_labels
 
 
 def blobs(n, d, groups=3):
@@ -40,7 +41,7 @@ AWKWARD = {
 @pytest.mark.parametrize("name", AWKWARD)
 def test_awkward_tables_give_the_planted_groups(name, labels):
     X, group = AWKWARD[name]
-    model = Classtering().fit(X, reveal_labels(group, labels))
+    model = Classtering().fit(X, draw_labels(group, labels))
     assert np.isfinite(model.lower_bound_)
     assert adjusted_rand_score(group, model.labels_) == 1
     if labels:
@@ -59,7 +60,7 @@ def test_rows_that_are_all_equal(search, y):
 @pytest.mark.parametrize("load", [load_iris, load_wine])
 def test_units_change_nothing_but_the_density(load):
     X, truth = load(return_X_y=True)
-    y = reveal_labels(truth, 5)
+    y = draw_labels(truth, 5)
     standard = Classtering().fit(scale(X), y)
     for table in (X, X * 10.0 ** np.arange(-3, X.shape[1] - 3)):
         model, jacobian = Classtering().fit(table, y), np.log(table.std(axis=0)).sum()
@@ -94,7 +95,7 @@ def test_isotropic_noise_and_the_floor():
 @pytest.fixture(scope="module")
 def fitted():
     X, truth = gauss(300)
-    y = np.array(["left", "right", None])[reveal_labels(1 - truth, 4)]
+    y = np.array(["left", "right", None])[draw_labels(1 - truth, 4)]
     return X, y, Classtering().fit(X, y)
 
 

@@ -6,9 +6,10 @@ from sklearn.datasets import load_iris, make_blobs
 from sklearn.metrics import adjusted_rand_score
 
 from classtering import Classtering, thorough
-from classtering.experiments.synthetic import cake, gauss, reveal_labels, ring
+from classtering.experiments.synthetic import cake, gauss, ring
 from classtering.model import Data
 from classtering.sweeps import State
+from fewlabels.experiments import draw_labels
 
 
 @pytest.mark.parametrize(("ranks", "seed"), [([1, 2, 3, 4], 0), ([7, 4, 3, 2, 2, 1], 1)])
@@ -39,7 +40,7 @@ def test_one_gaussian_is_one_component(seed):
 
 def test_the_authors_search_keeps_their_priors_and_only_splits_that_raise_the_bound():
     X, truth = gauss()
-    model = Classtering(search="authors").fit(X, reveal_labels(truth, 20))
+    model = Classtering(search="authors").fit(X, draw_labels(truth, 20))
     priors, history = model.model_.priors, model.history_
     assert (priors.a_star, priors.b_star, priors.alpha_star, priors.gamma_star) == (1, 1, 1, 1)
     assert set(history["n_components"][history["accepted"]]) == {2, 3, 4, 5}
@@ -49,7 +50,7 @@ def test_the_authors_search_keeps_their_priors_and_only_splits_that_raise_the_bo
 
 def test_a_later_start_leaves_the_optimum_where_splits_stick():
     X, truth = ring(400)
-    history = Classtering().fit(X, reveal_labels(truth, 2)).history_
+    history = Classtering().fit(X, draw_labels(truth, 2)).history_
     first = history[(history["start"] == 0) & history["accepted"]]
     assert history["F"][-1] > first["F"].max() + 50
 
@@ -57,7 +58,7 @@ def test_a_later_start_leaves_the_optimum_where_splits_stick():
 @pytest.mark.parametrize("search", ["thorough", "authors"])
 def test_the_lower_bound_is_that_of_the_model_returned(search):
     X, truth = gauss(300)
-    y = reveal_labels(truth, 5)
+    y = draw_labels(truth, 5)
     model = Classtering(search=search).fit(X, y)
     state = State.of(Data.of(model.scaling_.apply(X), y, 2), model.model_)
     assert model.lower_bound_ == pytest.approx(state.F - len(X) * np.log(X.std(axis=0)).sum())
@@ -67,7 +68,7 @@ def test_the_lower_bound_is_that_of_the_model_returned(search):
 def test_every_accepted_move_raises_the_bound():
     X, truth = ring(400)
     best, moves = {}, set()
-    for stage, _ in Classtering().fit_stages(X, reveal_labels(truth, 2)):
+    for stage, _ in Classtering().fit_stages(X, draw_labels(truth, 2)):
         if stage.accepted:
             assert best.get(stage.start, -np.inf) <= stage.state.F
             best[stage.start] = stage.state.F
@@ -77,14 +78,14 @@ def test_every_accepted_move_raises_the_bound():
 
 def test_no_labelled_class_is_merged_away():
     X, truth = load_iris(return_X_y=True)
-    model = Classtering().fit(X, reveal_labels(truth, 5))
+    model = Classtering().fit(X, draw_labels(truth, 5))
     assert set(model.cluster_classes_) == {0, 1, 2}
     assert model.score(X, truth) > 0.95
 
 
 def test_a_higher_bound_is_refused_when_it_loses_the_labels():
     X, truth = cake(seed=5)
-    model = Classtering().fit(X, reveal_labels(truth, 200, seed=5))
+    model = Classtering().fit(X, draw_labels(truth, 200, seed=5))
     assert model.history_["F"].max() > model.lower_bound_
     assert model.score(X, truth) > 0.96
 
@@ -93,7 +94,7 @@ def test_a_higher_bound_is_refused_when_it_loses_the_labels():
 @pytest.mark.parametrize("count", [1, 2, 5, 9])
 def test_n_components_fixes_the_count(search, count):
     X, truth = gauss(200)
-    model = Classtering(n_components=count, search=search).fit(X, reveal_labels(truth, 3))
+    model = Classtering(n_components=count, search=search).fit(X, draw_labels(truth, 3))
     assert model.n_components_ == count
     assert set(model.history_["move"]) == {"start", "refit"}
 
@@ -107,14 +108,14 @@ def test_more_components_than_distinct_rows():
 def test_a_large_table_is_searched_on_a_sample_that_keeps_every_class(monkeypatch):
     monkeypatch.setattr(thorough, "SAMPLE_ROWS", 200)
     X, truth = make_blobs([1500, 1500, 12], centers=[[0, 0], [9, 0], [0, 9]], random_state=0)
-    model = Classtering().fit(X, reveal_labels(truth, 3))
+    model = Classtering().fit(X, draw_labels(truth, 3))
     assert model.n_components_ == 3
     assert model.score(X, truth) == 1
 
 
 def test_stages_show_each_model_and_end_as_fit_does():
     X, truth = gauss(300)
-    y = reveal_labels(truth, 2)
+    y = draw_labels(truth, 2)
     model = Classtering()
     frames = list(model.fit_stages(X, y))
     assert [frame.n_components_ for _, frame in frames] == model.history_["n_components"].tolist()

@@ -9,7 +9,8 @@ from scipy.spatial.distance import cdist
 from classtering import Classtering
 from classtering.demo import run_demo
 from classtering.drawing import draw_ellipse, draw_fit
-from classtering.experiments.synthetic import GENERATORS, atom, chain, gauss, reveal_labels, ring
+from classtering.experiments.synthetic import GENERATORS, atom, chain, gauss, ring
+from fewlabels.experiments import draw_labels
 
 
 @pytest.mark.parametrize("generate", GENERATORS.values())
@@ -36,7 +37,7 @@ def test_an_ellipse_is_at_two_standard_deviations():
 
 def test_unreached_components_are_dashed():
     X, truth = gauss(300)
-    y = reveal_labels(truth, 1)
+    y = draw_labels(truth, 1)
     axes, model = Figure().subplots(), Classtering().fit(X, y)
     draw_fit(axes, model, X, y)
     assert [patch.get_linestyle() == "--" for patch in axes.patches] == model.unreached_.tolist()
