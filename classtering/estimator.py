@@ -2,12 +2,12 @@
 
 import copy
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
-from sklearn.utils import check_random_state
+from sklearn.utils import check_random_state, gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
@@ -24,6 +24,7 @@ from fewlabels.estimator import Assignment, FewLabelsEstimator
 from fewlabels.labels import UNLABELLED, encode_labels
 from fewlabels.progress import progress_bar
 
+CHUNK_ROWS = 16_384
 MAX_DEFAULT_FACTORS = 10
 ROWS_PER_FACTOR = 5
 
@@ -155,16 +156,17 @@ class Classtering(FewLabelsEstimator):
         self.lower_bound_ = state.F + len(data) * self.scaling_.log_jacobian
         self.cluster_proba_, self.unreached_ = component_classes(data, state, self.spread_labels)
         self.cluster_classes_ = self.class_names(self._decide(self.cluster_proba_)[0])
-        self.labels_, proba, _ = self._infer(data)
+        self.labels_, proba, _ = self._infer([data])
         proba[data.labelled] = data.one_hot
         codes, self.confidence_ = self._decide(proba)
         self.transduction_ = self.class_names(codes)
         return self
 
-    def _infer(self, data: Data) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _infer(self, chunks: Iterable[Data]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each row's cluster, class probabilities and log density."""
         parts = [
             (q.responsibility.argmax(axis=0), q.responsibility.T @ self.cluster_proba_, q.row_bound)
+            for data in chunks
             for q in infer(data, self.model_)
         ]
         cluster, proba, row_bound = map(np.concatenate, zip(*parts, strict=True))
@@ -173,7 +175,8 @@ class Classtering(FewLabelsEstimator):
     def _infer_new(self, X: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         check_is_fitted(self, "model_")
         X = validate_data(self, X, dtype=np.float64, reset=False)
-        return self._infer(Data.of(self.scaling_.apply(X), None, len(self.classes_)))
+        chunks = (self.scaling_.apply(X[rows]) for rows in gen_batches(len(X), CHUNK_ROWS))
+        return self._infer(Data.of(Y, None, len(self.classes_)) for Y in chunks)
 
     def _decide(self, proba: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         if not len(self.classes_):

@@ -5,12 +5,15 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fewlabels.labels import encode_labels
 from msaeclust.competitors.assignment import centre_costs
 from msaeclust.competitors.constraints import Constraints, check_pairs, close_constraints
 from msaeclust.parameters import count_clusters, is_amount, is_count
+
+CHUNK_ROWS = 4096
 
 
 class Clustering(NamedTuple):
@@ -63,9 +66,10 @@ class Competitor(ClusterMixin, BaseEstimator, ABC):
     def predict(self, X: Any) -> np.ndarray:
         """The nearest centre of each new row. New rows have no constraints."""
         check_is_fitted(self, "labels_")
-        points, centres = self._in_space(X), self.cluster_centers_
-        costs = centre_costs(points - self._origin, centres - self._origin, self._metric)
-        return costs.argmin(axis=1)
+        points, centres = self._in_space(X), self.cluster_centers_ - self._origin
+        chunks = (points[rows] - self._origin for rows in gen_batches(len(points), CHUNK_ROWS))
+        costs = (centre_costs(chunk, centres, self._metric) for chunk in chunks)
+        return np.concatenate([cost.argmin(axis=1) for cost in costs])
 
     def _learn_space(self, X: Any, codes: np.ndarray, links: dict[str, Any]) -> None:
         """Choose the space to cluster in. Unless overridden, it is that of the columns."""

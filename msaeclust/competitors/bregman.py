@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numba
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 BLOCK = 32  # projections whose updates of A are added at once
 
@@ -33,6 +34,7 @@ def project_pairs(
     return state
 
 
+@ThreadpoolController().wrap(limits=1, user_api="blas")  # a block is too small to share out
 def learn_metric(
     differences: np.ndarray,
     signs: np.ndarray,

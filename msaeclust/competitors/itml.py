@@ -37,6 +37,14 @@ def distance_bounds(X: np.ndarray, rng: np.random.Generator) -> tuple[float, flo
     return float(near), float(far)
 
 
+def moving_directions(X: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+    """Orthonormal columns that span the pairs' differences. Outside them A stays the identity."""
+    rows = X[np.unique(pairs)]
+    if len(rows) > X.shape[1]:
+        return np.eye(X.shape[1])
+    return np.linalg.qr((rows[1:] - rows[:1]).T).Q
+
+
 @numba.njit(cache=True, nogil=True)
 def _squared_distances(X: np.ndarray, pairs: np.ndarray) -> np.ndarray:
     distances = np.empty(len(pairs))
@@ -92,17 +100,20 @@ class ITML(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         pairs = np.vstack([drawn, must, cannot])
         alike = codes[drawn[:, 0]] == codes[drawn[:, 1]]
         similar = np.concatenate([alike, np.ones(len(must), bool), np.zeros(len(cannot), bool)])
-        differences = X[pairs[:, 0]] - X[pairs[:, 1]]
+        basis = moving_directions(X, pairs)
+        differences = (X[pairs[:, 0]] - X[pairs[:, 1]]) @ basis
         unequal = (differences**2).any(axis=1)  # no metric moves equal rows
         self.pairs_, self.similar_ = pairs[unequal], similar[unequal]
 
         self.bounds_ = distance_bounds(X, rng)
         signs, bounds = np.where(self.similar_, 1.0, -1.0), np.where(self.similar_, *self.bounds_)
-        self.metric_, self.n_iter_, self.converged_ = learn_metric(
+        matrix, self.n_iter_, self.converged_ = learn_metric(
             differences[unequal], signs, bounds, self.gamma, self.max_iter, self.tol, rng
         )
-        values, vectors = np.linalg.eigh(self.metric_)
-        self._root = vectors * np.sqrt(np.maximum(values, 0)) @ vectors.T
+        values, vectors = np.linalg.eigh(matrix)
+        vectors, outside = basis @ vectors, np.eye(len(basis)) - basis @ basis.T
+        self.metric_ = outside + basis @ matrix @ basis.T
+        self._root = outside + vectors * np.sqrt(np.maximum(values, 0)) @ vectors.T
         return self
 
     def transform(self, X: Any) -> np.ndarray:

@@ -57,6 +57,13 @@ def test_rows_that_are_all_equal(search, y):
     np.testing.assert_allclose(model.means_, 1, atol=1e-6)
 
 
+def test_many_new_rows_keep_their_order():
+    model = Classtering().fit(X4, draw_labels(GROUP4, 2))
+    rows = np.random.default_rng(0).integers(len(X4), size=40_000)
+    for method in (model.predict, model.predict_proba, model.score_samples):
+        np.testing.assert_allclose(method(X4[rows]), method(X4)[rows])
+
+
 @pytest.mark.parametrize("load", [load_iris, load_wine])
 def test_units_change_nothing_but_the_density(load):
     X, truth = load(return_X_y=True)

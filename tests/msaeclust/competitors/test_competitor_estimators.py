@@ -39,6 +39,13 @@ def test_named_labels_pass_through_a_pipeline(method, blobs):
     np.testing.assert_array_equal(pipeline.predict(X), labels)
 
 
+@each_method
+def test_many_new_rows_keep_their_order(method, blobs):
+    X, _, y = blobs
+    model, rows = method().fit(X, y), np.random.default_rng(0).integers(len(X), size=10_000)
+    np.testing.assert_array_equal(model.predict(X[rows]), model.predict(X)[rows])
+
+
 @pytest.mark.parametrize("method", [SeededKMeans, PCKMeans, MPCKMeans])
 def test_labels_and_their_pairs_give_the_same_clustering(method, blobs):
     X, y = blobs[0] + np.random.default_rng(1).normal(size=(120, 4)), blobs[2]

@@ -72,6 +72,21 @@ def test_the_settings_and_the_learnt_distance(blobs):
     np.testing.assert_array_equal(ITML().fit(X).transform(X), X)
 
 
+@given(SEEDS, st.integers(2, 12))
+def test_few_rows_of_many_columns_meet_the_optimum_s_conditions(seed, n_rows):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(30, 10))
+    X[1] = X[0]
+    itml = ITML(tol=1e-10).fit(X, np.where(np.arange(30) < n_rows, np.arange(30) % 2, -1))
+    differences, signs = np.subtract(*X[itml.pairs_.T]), np.where(itml.similar_, 1, -1)
+    bounds = np.where(itml.similar_, *itml.bounds_)
+    distances = np.vecdot(differences @ itml.metric_, differences)
+    pull = np.where(signs * (distances - bounds) > 0, 1 / bounds - 1 / distances, 0)
+    inverse = np.eye(10) + differences.T * pull @ differences  # the objective's gradient is zero
+    np.testing.assert_allclose(itml.metric_ @ inverse, np.eye(10), atol=1e-6)
+    np.testing.assert_allclose(pdist(itml.transform(X)), pdist(X, "mahalanobis", VI=itml.metric_))
+
+
 def test_the_unit_of_the_data_does_not_matter(blobs):
     X, _, y = blobs
     np.testing.assert_allclose(ITML().fit(X * 1e6, y).metric_, ITML().fit(X, y).metric_, atol=1e-8)
