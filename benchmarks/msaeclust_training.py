@@ -3,7 +3,8 @@
 Each side runs in a fresh process that may use every core. The fit's time includes starting its
 workers, loading TensorFlow, compiling and k-means. The plain loop calls Keras 3's `fit` on arrays
 for each phase of each epoch. One member of middle widths is timed for a few epochs and scaled up
-to 30 members and 200 epochs; loading TensorFlow and k-means are not counted against it.
+to 30 members and 200 epochs; loading TensorFlow and k-means are not counted against it. Its
+time is noisy, so it runs before and after the fit, and the faster run counts.
 """
 
 import argparse
@@ -77,7 +78,9 @@ def in_new_process(side: str, data: str) -> dict[str, float]:
 def main(names: list[str], path: Path) -> None:
     results = json.loads(path.read_text()) if path.exists() else {}
     for data in names:
-        plain, ours = in_new_process("plain_loop", data), in_new_process("default_fit", data)
+        sides = ("plain_loop", "default_fit", "plain_loop")
+        before, ours, after = (in_new_process(side, data) for side in sides)
+        plain = min(before, after, key=lambda run: run["seconds"])
         results[data] = {
             "plain_seconds": round(plain["seconds"]),
             "seconds": round(ours["seconds"], 1),

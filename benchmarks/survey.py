@@ -31,16 +31,17 @@ def table(n_rows, n_columns, n_classes):
 
 
 def measure(function, *arguments):
-    """Seconds, and the peak of this process's arrays in MB."""
+    """The seconds of a second call, and the peak of this process's arrays in the first, in MB."""
     tracemalloc.start()
+    function(*arguments)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
     start = time.perf_counter()
     function(*arguments)
-    seconds, peak = time.perf_counter() - start, tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return [round(seconds, 3), round(peak / 1e6, 1)]
+    return [round(time.perf_counter() - start, 4), round(peak / 1e6, 1)]
 
 
-def estimators():
+def estimators(folder):
     models = [MSAEClust(epochs=1), Classtering()]
     models += [SeededKMeans(), PCKMeans(), MPCKMeans(), ITMLKMeans()]
     for model in models:
@@ -49,6 +50,9 @@ def estimators():
             X, y = table(*shape)
             row = {"fit": measure(model.fit, X, y)}
             row |= {m: measure(getattr(model, m), X) for m in METHODS if hasattr(model, m)}
+            if hasattr(model, "save"):
+                row["save"] = measure(model.save, folder / "m.model")
+                row["load"] = measure(model.load, folder / "m.model")
             yield f"{type(model).__name__} {shape}", row
 
 
@@ -66,7 +70,14 @@ def verbs(folder):
                 "check": f"check t.csv --label y{options}",
             }
             yield f"{package} {shape}", {k: command(package, v, folder) for k, v in lines.items()}
-        lines = ("--help", "demo", "reproduce --redraw")
+        lines = (
+            "--help",
+            "demo",
+            f"conformance write {package}-kit",
+            f"conformance compare {package}-kit {package}-kit",
+            "reproduce --redraw",
+            "reproduce --preset quick --from-scratch",
+        )
         yield package, {line: command(package, line, folder) for line in lines}
 
 
@@ -80,7 +91,7 @@ def command(package, line, folder):
 if __name__ == "__main__":
     results = {}
     with tempfile.TemporaryDirectory() as folder:
-        for part in (estimators(), verbs(Path(folder))):
+        for part in (estimators(Path(folder)), verbs(Path(folder))):
             for name, row in part:
                 results[name] = row
                 print(name, row, flush=True)
