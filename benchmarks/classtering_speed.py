@@ -60,14 +60,16 @@ def planted(n_rows, bend):
     X = centres[sheet] + 0.5 * rng.normal(size=(n_rows, 20))
     for s, loading in enumerate(loadings):
         X[sheet == s] += np.hstack([z[sheet == s], bend * z[sheet == s] ** 2]) @ loading
-    return X, sheet % 6
+    return X, sheet
 
 
 def growth(n_rows, bend):
-    X, truth = planted(n_rows, bend)
+    X, sheet = planted(n_rows, bend)
+    truth = sheet % 6
+    y = np.where(draw_labels(sheet, 5) < 0, -1, truth)  # a sheet without labels has no right answer
     model = Classtering()
     tracemalloc.start()
-    fit = cpu_seconds(model.fit, X, draw_labels(truth, 10))
+    fit = cpu_seconds(model.fit, X, y)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return {

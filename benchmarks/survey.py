@@ -70,11 +70,12 @@ def verbs(folder):
                 "check": f"check t.csv --label y{options}",
             }
             yield f"{package} {shape}", {k: command(package, v, folder) for k, v in lines.items()}
+        command(package, f"conformance write {package}-port", folder)
         lines = (
             "--help",
             "demo",
             f"conformance write {package}-kit",
-            f"conformance compare {package}-kit {package}-kit",
+            f"conformance compare {package}-kit {package}-port",
             "reproduce --redraw",
             "reproduce --preset quick --from-scratch",
         )
