@@ -17,7 +17,7 @@ def commit() -> str:
         describe = ["git", "describe", "--always", "--dirty", "--abbrev=12", "--exclude=*"]
         try:
             return subprocess.check_output(describe, cwd=ROOT, text=True)
-        except (OSError, subprocess.CalledProcessError):
+        except OSError, subprocess.CalledProcessError:
             return "unknown"
     return (ROOT / STAMP).read_text() if (ROOT / STAMP).exists() else "unknown"
 

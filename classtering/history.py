@@ -17,7 +17,7 @@ COLUMNS = {
     "F": float,
 }
 ROW = np.dtype(list(COLUMNS.items()))
-MOVES = get_args(MoveName)
+MOVES = get_args(MoveName.__value__)
 
 
 class History:

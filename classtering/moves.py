@@ -19,7 +19,7 @@ NEAR_MISS = 10.0  # Nats that a move may lose locally, and still win once its ne
 MIN_SHARED_ROWS = 0.1
 SHARE_THAT_MOVES_NOISE = 0.4  # A move of this share of the rows is judged with its own Psi.
 
-Kind = Literal["death", "birth", "refit"]
+type Kind = Literal["death", "birth", "refit"]
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ MAX_SWEEPS = 300
 MAX_BIRTHS = 100
 TOLERANCE_PER_ROW = 2e-5
 
-MoveName = Literal["start", "birth", "death", "refit"]
+type MoveName = Literal["start", "birth", "death", "refit"]
 
 
 class Stage(NamedTuple):

@@ -10,7 +10,7 @@ from classtering.hyperparameters import update_mean_prior
 from classtering.model import Data, Dirichlet, Gamma, Loadings, Model, Priors
 from classtering.sweeps import Settings
 
-Groups = list[np.ndarray]  # The positions of each group's rows.
+type Groups = list[np.ndarray]  # The positions of each group's rows.
 
 EXACT_SVD_SIZE = 64
 LLOYD_STEPS = 10

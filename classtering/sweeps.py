@@ -30,7 +30,7 @@ class Settings:
     learn_concentrations: bool = False  # a*, b* and alpha*
     shortcuts: bool = False
     deaths: bool = True  # Whether a component that holds less than a row dies.
-    after_sweep: Callable[["State"], None] | None = None  # For a progress bar or an animation.
+    after_sweep: Callable[[State], None] | None = None  # For a progress bar or an animation.
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class State:
     earlier: tuple[float, ...] = ()
 
     @classmethod
-    def of(cls, data: Data, model: Model, earlier: tuple[float, ...] = ()) -> "State":
+    def of(cls, data: Data, model: Model, earlier: tuple[float, ...] = ()) -> State:
         """Fit q(H) to a model."""
         return cls(model, update_hidden(data, model), earlier)
 

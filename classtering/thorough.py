@@ -41,7 +41,7 @@ SAMPLE_ROWS = 20_000  # Past twice this, the starts compete on a sample.
 ROUNDS_AFTER_SAMPLE = 3  # On all rows, for small groups that the sample has missed.
 ENOUGH_AFTER_SAMPLE = 80  # Components, past which those rounds would only refine, and slowly.
 
-Stages = Generator[Stage, None, State]
+type Stages = Generator[Stage, None, State]
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ class ThoroughSearch:
 
     def compare(
         self, starts: Iterable[Groups]
-    ) -> Generator[Stage, None, tuple["ThoroughSearch", State]]:
+    ) -> Generator[Stage, None, tuple[ThoroughSearch, State]]:
         """Fit each start, improve those with promise, and return the best with its search."""
         winner, best = self, None
         for number, groups in enumerate(starts):
@@ -126,8 +126,8 @@ class ThoroughSearch:
     def improve(self, best: State, max_rounds: int, enough: float = math.inf) -> Stages:
         """Repeat a kind of move while it raises F, then turn to another, until none does."""
         worthwhile = MIN_ROUND_GAIN * TOLERANCE_PER_ENTRY * self.data.Y.size
-        settled = {kind: np.zeros(len(self.data), dtype=bool) for kind in get_args(Kind)}
-        kinds = list(get_args(Kind))
+        settled = {kind: np.zeros(len(self.data), dtype=bool) for kind in get_args(Kind.__value__)}
+        kinds = list(get_args(Kind.__value__))
         for _ in range(0 if self.n_components else max_rounds):
             if best.model.n_components > enough:
                 break
@@ -136,7 +136,7 @@ class ThoroughSearch:
                 best = yield from self.try_moves(kind, best, settled)
                 gain = best.F - before.F
                 if gain > worthwhile:
-                    kinds = [kind, *(other for other in get_args(Kind) if other != kind)]
+                    kinds = [kind, *(other for other in get_args(Kind.__value__) if other != kind)]
                     break
             else:
                 break

@@ -22,7 +22,7 @@ NEIGHBOURS = 10
 GRAPH_ROWS = 20_000
 
 # From the visible labels and the hidden rows' indices to the classes of those rows.
-Guess = Callable[[np.ndarray, np.ndarray], np.ndarray]
+type Guess = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 class Trial(NamedTuple):

@@ -1,10 +1,8 @@
 """Move a fitted estimator into a model file and back."""
 
-from __future__ import annotations
-
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,8 +14,6 @@ from fewlabels.tables.table import Table
 if TYPE_CHECKING:
     from fewlabels.estimator import FewLabelsEstimator
 
-Model = TypeVar("Model", bound="FewLabelsEstimator")
-
 _COMMON = ("classes_", "labels_", "transduction_", "confidence_", "cluster_classes_", "unreached_")
 _STATE = "state/"
 
@@ -28,7 +24,7 @@ def describe(model: FewLabelsEstimator) -> dict[str, Any]:
     for name, value in model.get_params(deep=False).items():
         try:
             parameters[name] = json.loads(json.dumps(value, default=_plain, allow_nan=False))
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             described[name] = repr(value)
     names = _feature_names(model)
     recipe = getattr(model, "recipe_", None)
@@ -50,7 +46,7 @@ def save(model: FewLabelsEstimator, path: Path) -> None:
     write_model(path, describe(model), {name: np.asarray(a) for name, a in arrays.items()})
 
 
-def restore(kind: type[Model], stored: ModelFile) -> Model:
+def restore[Model: FewLabelsEstimator](kind: type[Model], stored: ModelFile) -> Model:
     header, arrays = stored.header, stored.arrays
     with blaming(stored.path):
         model = kind(**header["parameters"])

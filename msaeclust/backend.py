@@ -5,7 +5,7 @@ from typing import Any
 
 import keras
 
-Function = Callable[..., Any]
+type Function = Callable[..., Any]
 
 if keras.backend.backend() == "tensorflow":
     import tensorflow as tf

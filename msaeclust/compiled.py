@@ -19,7 +19,7 @@ from msaeclust.rmsprop import decayed_rate, rmsprop_step
 from msaeclust.ssae import autoencoder_of, build_ssae, row_losses
 from msaeclust.stacks import resize
 
-Tensor = Any
+type Tensor = Any
 N_AUTOENCODER_WEIGHTS = 8  # Theta_1 and Theta_2 come first, then the classifier's two
 
 

@@ -13,8 +13,8 @@ from fewlabels.labels import UNLABELLED
 
 LAYERS = ("encoder", "bottleneck", "decoder", "reconstruction", "classifier")
 WEIGHT_NAMES = [f"{layer}_{part}" for layer in LAYERS for part in ("kernel", "bias")]
-Weights = list[np.ndarray]  # in the order of WEIGHT_NAMES; a kernel is inputs x outputs
-Reduction = Literal["sum", "mean"]
+type Weights = list[np.ndarray]  # in the order of WEIGHT_NAMES; a kernel is inputs x outputs
+type Reduction = Literal["sum", "mean"]
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Shape(NamedTuple):
     n_classes: int
 
     @classmethod
-    def of(cls, weights: Weights) -> "Shape":
+    def of(cls, weights: Weights) -> Shape:
         return cls(len(weights[0]), len(weights[1]), len(weights[3]), len(weights[9]))
 
     def kernels(self) -> list[tuple[int, int]]:

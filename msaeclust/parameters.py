@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-Rule = tuple[Callable[[Any], bool], str]
+type Rule = tuple[Callable[[Any], bool], str]
 CLUSTERS_WITHOUT_CLASSES = 8  # as in KMeans
 
 

@@ -7,7 +7,7 @@ from keras import ops
 
 from msaeclust.member import Settings
 
-Tensor = Any
+type Tensor = Any
 RHO = 0.9
 EPSILON = 1e-8
 KERAS_3_EPSILON = 1e-7

@@ -7,7 +7,7 @@ from keras import ops
 
 from msaeclust.member import Reduction, Settings, Shape, Weights
 
-Tensor = Any
+type Tensor = Any
 
 
 def build_ssae(shape: Shape, dtype: str = "float32") -> keras.Model:

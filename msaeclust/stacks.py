@@ -73,7 +73,9 @@ def core_seconds(stacks: Sequence[Stack], n_steps: int) -> float:
 
 def _plan(shapes: Sequence[Shape], multiple: int) -> list[Stack]:
     widest = _round_up(_widest(shapes), LANES // 4)
-    padded = [Shape(*map(min, _round_up(shape, multiple), widest)) for shape in shapes]
+    padded = [
+        Shape(*map(min, _round_up(shape, multiple), widest, strict=False)) for shape in shapes
+    ]
     most = min(max(CACHED_WEIGHTS // count_weights(widest), 1), MAX_MEMBERS)
     even = (size for size in range(most, most // 2, -1) if len(shapes) % size == 0)
     size = next(even, most)  # stacks of one size share a program

@@ -22,7 +22,7 @@ from fewlabels.progress import progress_bar
 from msaeclust.member import Member, Settings, Shape, Trained
 from msaeclust.stacks import Stack, count_steps, one_stack, plan_stacks
 
-Engine = Literal["compiled", "fit"]
+type Engine = Literal["compiled", "fit"]
 IDLE_SECONDS = 60  # workers wait this long for another fit, and keep their compiled programs
 MAX_WORKERS = 16  # each holds a copy of TensorFlow
 MAX_PROGRAMS = 40  # TensorFlow frees a compiled program only when its process ends

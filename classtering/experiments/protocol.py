@@ -7,7 +7,7 @@ from classtering.experiments import departures, trials
 from classtering.experiments.trials import SEARCHES
 from fewlabels.experiments import Cell
 
-Case = tuple[str, int]  # a set, and its labels a class
+type Case = tuple[str, int]  # a set, and its labels a class
 
 FIGURE_CASES: dict[int, Case] = {
     2: ("Cake", 2),

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-Sample = tuple[np.ndarray, np.ndarray]
+type Sample = tuple[np.ndarray, np.ndarray]
 
 
 def cake(n_rows: int = 1000, seed: int = 0) -> Sample:

@@ -1,7 +1,5 @@
 """What fit, predict and check do. Each checks all of its input before it loads the method."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -28,7 +26,7 @@ from fewlabels.tables.writing import carried_names, check_writable, write_result
 if TYPE_CHECKING:
     from fewlabels.estimator import FewLabelsEstimator
 
-Options = dict[str, Any]
+type Options = dict[str, Any]
 LONG_SECONDS = 10
 
 

@@ -47,7 +47,7 @@ def read_steps(path: Path) -> list[Step]:
         return [Step(str(step["name"]), dict(step["arrays"].items())) for step in steps]
     except ValueError as error:
         raise ValueError(f"{path} is not JSON: {error}") from None
-    except (KeyError, TypeError, AttributeError):
+    except KeyError, TypeError, AttributeError:
         layout = '{"steps": [{"name": "...", "arrays": {...}}, ...]}'
         raise ValueError(f"{path} must have the layout {layout}") from None
 

@@ -44,7 +44,7 @@ def _difference(expected: Any, found: Any, tolerance: float) -> str | None:
     wanted = np.asarray(expected)
     try:
         got = np.asarray(found, dtype=float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return "not a rectangular array of numbers"
     if got.shape != wanted.shape:
         return f"shape {got.shape}, expected {wanted.shape}"

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-Verdict = Literal["holds", "partly", "fails", "undecided"]
+type Verdict = Literal["holds", "partly", "fails", "undecided"]
 
 
 @dataclass(frozen=True)
@@ -19,8 +19,10 @@ class Claim:
     command: str
 
     def __post_init__(self) -> None:
-        if self.verdict not in get_args(Verdict):
-            raise ValueError(f"a verdict is one of {get_args(Verdict)}, not {self.verdict!r}")
+        if self.verdict not in get_args(Verdict.__value__):
+            raise ValueError(
+                f"a verdict is one of {get_args(Verdict.__value__)}, not {self.verdict!r}"
+            )
 
 
 def claims_table(claims: Iterable[Claim]) -> str:

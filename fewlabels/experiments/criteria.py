@@ -1,7 +1,7 @@
 """A criterion gives the parts of a claim: what was measured, its estimate, and the finding."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 from fewlabels.experiments.judging import Finding
 from fewlabels.experiments.sampling import Estimate
@@ -12,7 +12,7 @@ Parts = Iterator[Part]
 Criterion = Callable[[Evidence], Parts]
 
 
-class Criteria(Generic[Evidence]):
+class Criteria[Evidence]:
     """A paper's claims, in the order in which they were added."""
 
     def __init__(self) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from fewlabels.experiments.claims import Verdict
 from fewlabels.experiments.sampling import Estimate
 
-Finding = bool | None
+type Finding = bool | None
 
 
 def above(estimate: Estimate, level: float = 0.0) -> Finding:

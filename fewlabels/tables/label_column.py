@@ -81,7 +81,7 @@ def _describe(name: str, classes: list[object], codes: np.ndarray) -> str:
         return f"Column {name!r} holds no label, so rows get a cluster and no class."
     each = [f"{shorten(str(c))!r} ({size:,})" for c, size in zip(classes, sizes, strict=True)]
     return (
-        f"Column {name!r} labels {counted(sizes.sum(), 'row')} with "
+        f"Column {name!r} labels {counted(int(sizes.sum()), 'row')} with "
         f"{counted(len(classes), 'class')}: {', '.join(each[:_CLASSES_SHOWN])}"
         + (", ..." if len(each) > _CLASSES_SHOWN else ".")
     )

@@ -13,7 +13,7 @@ from fewlabels.files import atomic_path
 from fewlabels.limits import refuse_over
 from fewlabels.tables.table import RESULT_COLUMNS, Table, as_text
 
-Columns = Mapping[str, pa.Array]
+type Columns = Mapping[str, pa.Array]
 _FORMULA = r"^[\t\r]|^\s*[-=+@]\s*\S"
 _NUMBER = r"^\s*[-+][$€£¥]?[\d.,' ]*\d[.,]?([eE][-+]?\d+)? ?[%$€£¥]?\s*$"
 _SEPARATORS = {".csv": ",", ".txt": ",", ".tsv": "\t"}

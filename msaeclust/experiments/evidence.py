@@ -31,7 +31,7 @@ class Evidence:
     encoding: str = "integer"
 
     @classmethod
-    def of(cls, results: Results) -> "Evidence":
+    def of(cls, results: Results) -> Evidence:
         rows = [record.settings | record.value for record in results.of(competitor)]
         ours = [r.settings | row for r in results.of(ensemble) for row in r.value]
         # The comparison uses the size that has the most results: 30, or 10 in the quick preset.
@@ -51,11 +51,11 @@ class Evidence:
         table[MEASURES] = table[MEASURES].map(np.mean)
         return cls(table)
 
-    def one_hot(self) -> "Evidence":
+    def one_hot(self) -> Evidence:
         """The reading in which Splice and Mushroom have a column for each symbol."""
         return replace(self, encoding="one-hot")
 
-    def with_variant(self, data: str, variant: str) -> "Evidence":
+    def with_variant(self, data: str, variant: str) -> Evidence:
         """The reading in which MSAEClust is this variant on one dataset."""
         there, method = self.table["data"] == data, self.table["method"]
         stand_ins = self.table[there & (method == variant)].assign(method=OURS)
