@@ -15,18 +15,16 @@ def component_classes(data: Data, state: State, spread: bool) -> tuple[np.ndarra
     """p(class | component), (S, K), and which components no label reaches.
 
     The paper's rule is E[beta_s]. Where no label reaches, q(beta_s) only echoes its own start,
-    however sure it looks, so the probabilities there are nearly even.
+    however sure it looks, so with `spread` the probabilities there are nearly even.
     """
     model = state.model
     classes = model.beta.mean
     reached = state.statistics.labelled.sum(axis=1) >= 0.5
-    if not reached.any():
+    if not spread or not reached.any():
         return classes, ~reached
-    if spread:
-        _, overlap = partition(data.without_labels(), model)
-        classes, reached = spread_classes(classes, reached, overlap)
+    _, overlap = partition(data.without_labels(), model)
+    classes, reached = spread_classes(classes, reached, overlap)
     distances = cdist(model.means[~reached], model.means[reached])
-    neighbour = classes[reached][distances.argmin(axis=1)]
-    guess = neighbour if spread else classes[~reached] + 1e-6 * (neighbour - classes[~reached])
+    guess = classes[reached][distances.argmin(axis=1)]
     classes[~reached] = GUESS_WEIGHT * guess + (1 - GUESS_WEIGHT) / data.n_classes
     return classes, ~reached

@@ -139,12 +139,12 @@ class Classtering(FewLabelsEstimator):
             shortcuts=ours,
             after_sweep=after_sweep,
         )
-        rng = check_random_state(self.random_state)
         stages: Iterator[Stage]
-        if ours or self.n_components:
+        if ours:
+            rng = check_random_state(self.random_state)
             stages = ThoroughSearch(data, k, settings, rng, self.n_components).run()
         else:
-            stages = authors_search(data, k, settings)
+            stages = authors_search(data, k, settings, self.n_components)
         history = History(n * self.scaling_.log_jacobian)
         for stage in stages:
             self.history_, self.lower_bounds_ = history.record(stage)

@@ -9,6 +9,7 @@ import numpy as np
 from classtering.hidden import partition
 from classtering.model import Data, Dirichlet, Model
 from classtering.starts import (
+    Groups,
     components_from,
     halves,
     labelled_groups,
@@ -36,40 +37,59 @@ class Stage(NamedTuple):
     start: int = 0  # Which start it descends from.
 
 
-def split(data: Data, model: Model, parent: int, rows: np.ndarray) -> Model | None:
-    """Replace a component by the halves of its rows, which inherit its q(beta)."""
-    groups = halves(data, rows) if len(rows) > 1 else []
-    if len(groups) < 2:
-        return None
-    children = components_from(data, groups, model.n_factors, model.priors)
-    children = replace(children, beta=Dirichlet(model.beta.counts[[parent, parent]]))
-    return replace_components(model, [parent], children)
+def authors_search(
+    data: Data, k: int, settings: Settings, n_components: int | None = None
+) -> Iterator[Stage]:
+    """Start with one component a class, and split components until no split raises F.
 
-
-def worst_first(state: State) -> np.ndarray:
-    """The components in order of F per row."""
-    return np.argsort(state.bound.by_component / state.statistics.sizes)
-
-
-def authors_search(data: Data, k: int, settings: Settings) -> Iterator[Stage]:
-    """Start with one component a class, and split components until no split raises F."""
+    With `n_components`, none dies, and the splits go on until there are that many.
+    """
+    tolerance = TOLERANCE_PER_ROW * len(data)
+    groups = labelled_groups(data)
+    if n_components:
+        settings = replace(settings, deaths=False)
+        groups = groups if len(groups) <= n_components else [np.arange(len(data))]
 
     def fit(model: Model) -> State:
-        return converge(data, model, settings, TOLERANCE_PER_ROW * len(data), MAX_SWEEPS)
+        return converge(data, model, settings, tolerance, MAX_SWEEPS)
 
-    best = fit(start_from(data, labelled_groups(data), k, settings))
+    best = fit(start_from(data, groups, k, settings))
     yield Stage("start", best, True)
-    for _ in range(MAX_BIRTHS):
-        clusters, _ = partition(data, best.model)
-        for parent in worst_first(best):
-            proposal = split(data, best.model, parent, np.flatnonzero(clusters == parent))
-            if proposal is None:
-                continue
-            trial = fit(proposal)
-            accepted = TOLERANCE_PER_ROW * len(data) < trial.F - best.F
+    for _ in range(n_components - len(groups) if n_components else MAX_BIRTHS):
+        runner_up = None
+        for trial in map(fit, splits(data, best, forced=bool(n_components))):
+            accepted = tolerance < trial.F - best.F
             yield Stage("birth", trial, accepted)
             if accepted:
                 best = trial
                 break
+            if runner_up is None or runner_up.F < trial.F:
+                runner_up = trial
         else:
-            return
+            if not n_components or runner_up is None:
+                return
+            best = runner_up
+            yield Stage("birth", best, True)
+
+
+def splits(data: Data, state: State, forced: bool = False) -> Iterator[Model]:
+    """The model with each component in turn cut across its principal axis, worst F per row first.
+
+    Equal rows have no axis. They are cut too if a split is `forced`.
+    """
+    clusters, _ = partition(data, state.model)
+    for parent in np.argsort(state.bound.by_component / state.statistics.sizes):
+        rows = np.flatnonzero(clusters == parent)
+        if len(rows) < 2:
+            continue
+        if len(groups := halves(data, rows)) == 2:
+            yield birth(data, state.model, parent, groups)
+        elif forced:
+            yield birth(data, state.model, parent, np.array_split(rows, 2))
+
+
+def birth(data: Data, model: Model, parent: int, groups: Groups) -> Model:
+    """Replace a component by two children, one for each group, which inherit its q(beta)."""
+    children = components_from(data, groups, model.n_factors, model.priors)
+    children = replace(children, beta=Dirichlet(model.beta.counts[[parent, parent]]))
+    return replace_components(model, [parent], children)

@@ -7,10 +7,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from classtering.experiments.synthetic import gauss
-from classtering.hidden import partition
 from classtering.model import Data
 from classtering.scaling import Scaling
-from classtering.search import split, worst_first
+from classtering.search import splits
 from classtering.starts import k_means_groups, labelled_groups, start_from
 from classtering.sweeps import Settings, converge
 from fewlabels.experiments import draw_labels
@@ -27,20 +26,16 @@ print(f"start    S = {best.model.n_components}  F = {best.F:8.1f}")
 
 born = True
 while born:
-    clusters, _ = partition(data, best.model)
     born = False
-    for parent in worst_first(best):  # by their share of F for each row
-        # Birth: halve the parent along its longest axis. Both children inherit its q(beta).
-        proposal = split(data, best.model, parent, np.flatnonzero(clusters == parent))
-        if proposal is None:
-            continue
+    # Birth: halve a parent along its longest axis. Both children inherit its q(beta).
+    for proposal in splits(data, best):  # The parents come worst F per row first.
         # Death: during these sweeps, a component that holds less than a row is removed.
         trial = converge(data, proposal, settings, tolerance, max_sweeps)
         # F pays for each component through its KL terms, so it compares models of any S.
         born = tolerance < trial.F - best.F
         tried.append((trial, born))
         outcome = "kept" if born else "undone"
-        print(f"split {parent}  S = {trial.model.n_components}  F = {trial.F:8.1f}  {outcome}")
+        print(f"split    S = {trial.model.n_components}  F = {trial.F:8.1f}  {outcome}")
         if born:
             best = trial
             break

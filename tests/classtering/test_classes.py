@@ -28,8 +28,7 @@ def test_two_labels_a_class_travel_along_a_manifold(generate):
     assert not spread.unreached_.any()
     assert plain.unreached_.sum() >= plain.n_components_ - 6
     assert spread.lower_bound_ == plain.lower_bound_
-    reached = ~plain.unreached_
-    np.testing.assert_array_equal(plain.cluster_proba_[reached], plain.model_.beta.mean[reached])
+    np.testing.assert_array_equal(plain.cluster_proba_, plain.model_.beta.mean)
 
 
 @pytest.mark.parametrize("search", ["thorough", "authors"])
@@ -43,9 +42,12 @@ def test_a_group_that_no_label_reaches(search, spread, names):
         y[100 * index : 100 * index + 3] = name
     model = Classtering(search=search, spread_labels=spread).fit(X, y)
     np.testing.assert_array_equal(model.unreached_[model.labels_], group == 3)
-    assert model.predict_proba(X[group == 3]).max() < 0.36
     assert model.confidence_[group < 3].min() > 0.9
-    assert set(model.predict(X[group == 3])) == {names[1]}
+    if spread:
+        assert model.predict_proba(X[group == 3]).max() < 0.36
+        assert set(model.predict(X[group == 3])) == {names[1]}
+    else:
+        np.testing.assert_array_equal(model.cluster_proba_, model.model_.beta.mean)
 
 
 def test_a_class_may_own_several_clusters():

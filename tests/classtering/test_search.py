@@ -96,11 +96,21 @@ def test_n_components_fixes_the_count(search, count):
     X, truth = gauss(200)
     model = Classtering(n_components=count, search=search).fit(X, draw_labels(truth, 3))
     assert model.n_components_ == count
-    assert set(model.history_["move"]) == {"start", "refit"}
 
 
-def test_more_components_than_distinct_rows():
-    model = Classtering(n_components=5).fit(np.repeat([[0.0, 1], [1, 3]], 10, axis=0))
+def test_a_fixed_count_stops_the_authors_search_on_its_own_path():
+    X, truth = gauss(300)
+    y = draw_labels(truth, 3)
+    free = Classtering(search="authors").fit(X, y).history_
+    fixed = Classtering(search="authors", n_components=4).fit(X, y)
+    np.testing.assert_array_equal(fixed.history_, free[: len(fixed.history_)])
+    assert fixed.n_components_ == 4
+
+
+@pytest.mark.parametrize("search", ["thorough", "authors"])
+def test_more_components_than_distinct_rows(search):
+    X = np.repeat([[0.0, 1], [1, 3]], 10, axis=0)
+    model = Classtering(n_components=5, search=search).fit(X)
     assert model.n_components_ == 5
     assert np.isfinite(model.lower_bound_)
 
