@@ -17,10 +17,9 @@ import pandas as pd
 import pyarrow as pa
 from timing import cpu_seconds
 
-from fewlabels.tables.label_column import read_labels
-from fewlabels.tables.layout import Layout
-from fewlabels.tables.reading import read_table
-from fewlabels.tables.recipe import Recipe
+from fewlabels.tables.encode.label_column import read_labels
+from fewlabels.tables.encode.recipe import Recipe
+from fewlabels.tables.read import Layout, read_table
 from fewlabels.tables.writing import write_results
 
 SHAPES = [(200, 4), (20_000, 4), (200_000, 4), (200, 800), (2_000, 800)]

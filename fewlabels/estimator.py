@@ -1,21 +1,26 @@
 """What the commands, the report and the model files ask of a method."""
 
+import copy
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import UndefinedMetricWarning
 from sklearn.utils.validation import check_is_fitted
 
-from fewlabels import storage
 from fewlabels.labels import UNLABELLED, encode_held_out
-from fewlabels.model_file import read_model
+from fewlabels.model_files import storage
+from fewlabels.model_files.archive import ModelFile, blaming, read_model
+from fewlabels.tables.read import read_table
 from fewlabels.tables.table import RESULT_COLUMNS
+from fewlabels.validation import Rows, refuse_misaligned
 
 
 class Assignment(NamedTuple):
@@ -44,7 +49,7 @@ class FewLabelsEstimator(BaseEstimator, ABC):
     labels_: np.ndarray
 
     @abstractmethod
-    def assign(self, X: Any) -> Assignment:
+    def assign(self, X: Rows) -> Assignment:
         """Cluster and classify new rows, each independently of the others."""
 
     @abstractmethod
@@ -57,7 +62,7 @@ class FewLabelsEstimator(BaseEstimator, ABC):
 
     @abstractmethod
     def check_parameters(self) -> None:
-        """Raise ValueError for a bad parameter, without loading anything slow."""
+        """Raise InputError for a bad parameter, without loading anything slow."""
 
     @abstractmethod
     def _export_state(self) -> dict[str, np.ndarray]:
@@ -70,27 +75,39 @@ class FewLabelsEstimator(BaseEstimator, ABC):
     def _restore_state(self, arrays: Mapping[str, np.ndarray]) -> None:
         """The inverse of `_export_state`, called once the common attributes are set."""
 
+    @contextmanager
+    def _draft(self) -> Iterator[Self]:
+        """An unfitted copy to fit. This estimator becomes it if the block ends normally.
+
+        So an error, Ctrl-C or an abandoned generator leaves the earlier fit whole.
+        """
+        draft = copy.copy(self)
+        draft.__dict__ = {k: v for k, v in vars(self).items() if not k.endswith("_")}
+        yield draft
+        self.__dict__ = dict(vars(draft))
+
     def class_names(self, class_code: np.ndarray) -> np.ndarray:
         """The names of class codes. Without labels there are none, and the codes stay -1."""
         return self.classes_[class_code] if len(self.classes_) else class_code
 
-    def predict_cluster(self, X: Any) -> np.ndarray:
+    def predict_cluster(self, X: Rows) -> np.ndarray:
         """The cluster of each new row."""
         return self.assign(X).cluster
 
-    def predict_class(self, X: Any) -> np.ndarray:
+    def predict_class(self, X: Rows) -> np.ndarray:
         """The class of each new row."""
         return self.class_names(self.assign(X).class_code)
 
-    def fit_predict(self, X: Any, y: Any = None) -> np.ndarray:
+    def fit_predict(self, X: Rows, y: ArrayLike | None = None) -> np.ndarray:
         """Fit, and return each row's cluster. Unlike scikit-learn's own, it passes `y` on."""
         return self.fit(X, y).labels_
 
-    def score(self, X: Any, y: Any) -> float:
+    def score(self, X: Rows, y: ArrayLike) -> float:
         """The accuracy of `predict_class` on the labelled rows of `y`.
 
         With no labelled row it warns and gives 0, so such a fold favours no candidate of a search.
         """
+        refuse_misaligned(X, y)
         predicted = self.assign(X).class_code
         given = encode_held_out(y, len(predicted), self.classes_, self.unlabelled)
         labelled = given != UNLABELLED
@@ -103,20 +120,26 @@ class FewLabelsEstimator(BaseEstimator, ABC):
     def save(self, path: str | Path) -> None:
         """Write the model file that `fit --model` writes: arrays and JSON, with no pickle."""
         check_is_fitted(self)
-        storage.save(self, Path(path))
+        storage.save(self, self._export_state(), Path(path))
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
         """Open a file from `save` or `fit --model`. The latter's preprocessing is in `recipe_`."""
-        return storage.restore(cls, read_model(Path(path), cls.__name__))
+        return cls.from_file(read_model(Path(path), cls.__name__))
+
+    @classmethod
+    def from_file(cls, stored: ModelFile) -> Self:
+        """The estimator in a model file that has been read."""
+        with blaming(stored.path):
+            model, state = storage.restore(cls, stored)
+            model._restore_state(state)
+        return model
 
     def predict_table(self, table: str | Path | pd.DataFrame) -> pd.DataFrame:
         """The `cluster`, `predicted_class` and `confidence` of a raw table's rows.
 
         This is the `predict` command: columns are matched by name and preprocessed as in the fit.
         """
-        from fewlabels.tables.reading import read_table
-
         check_is_fitted(self)
         header = storage.describe(self)
         cells = read_table(table, storage.recipe_of(header).layout())

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from fewlabels.errors import InputError
+
 
 @contextmanager
 def atomic_path(path: str | Path) -> Iterator[Path]:
@@ -26,19 +28,19 @@ def atomic_path(path: str | Path) -> Iterator[Path]:
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path]) -> None:
-    """Raise ValueError unless each output can be written, and is a file of its own."""
+    """Raise InputError unless each output can be written, and is a file of its own."""
     taken = dict.fromkeys(inputs, "an input")
     for path in filter(None, outputs):
         for other, role in taken.items():
             if _same_file(path, other):
-                raise ValueError(f"{path} is also {role}. Give each output a name of its own")
+                raise InputError(f"{path} is also {role}. Give each output a name of its own")
         folder = path.resolve().parent
         if not folder.is_dir():
-            raise ValueError(f"Cannot write {path}: there is no folder {folder}")
+            raise InputError(f"Cannot write {path}: there is no folder {folder}")
         if path.exists() and not path.is_file():
-            raise ValueError(f"Cannot write {path}: it is not a regular file")
+            raise InputError(f"Cannot write {path}: it is not a regular file")
         if not os.access(folder, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
-            raise ValueError(f"Cannot write {path}: permission denied")
+            raise InputError(f"Cannot write {path}: permission denied")
         taken[path] = "another output"
 
 

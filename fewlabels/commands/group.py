@@ -7,16 +7,26 @@ import sys
 import warnings
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import Unpack
 
 import click
 
-from fewlabels.commands.options import INPUT, LEARNING, OUTPUT, READING, RESULTS, SEED, Method
+from fewlabels.commands.options import (
+    INPUT,
+    LEARNING,
+    OUTPUT,
+    READING,
+    RESULTS,
+    SEED,
+    Method,
+    Options,
+)
+from fewlabels.errors import InputError
 from fewlabels.files import check_outputs
 
 
 class _Group(click.Group):
-    """Loads a method's further verbs only to run them, and makes each error one line."""
+    """Loads a method's further verbs only to run them, and makes a user's error one line."""
 
     def __init__(self, method: Method) -> None:
         settings = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
@@ -25,7 +35,7 @@ class _Group(click.Group):
         for name, (_, summary) in self.lazy.items():
             self.add_command(click.Command(name, help=summary))
 
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+    def __call__(self, *args: object, **kwargs: object) -> object:
         """Run as the process's program."""
         # A quarter of a short run would go on searching the libraries' objects for garbage.
         gc.set_threshold(100_000)
@@ -40,7 +50,7 @@ class _Group(click.Group):
             command = resolve_name(self.lazy[name][0])
         return name, command, rest
 
-    def invoke(self, ctx: click.Context) -> Any:
+    def invoke(self, ctx: click.Context) -> object:
         for name, value in self.environment.items():
             os.environ.setdefault(name, value)
         try:
@@ -54,7 +64,7 @@ class _Group(click.Group):
         except OSError as error:
             named = f"{error.filename}: {error.strerror}" if error.filename else error
             raise click.ClickException(_one_line(named)) from error
-        except ValueError as error:
+        except InputError as error:
             raise click.ClickException(_one_line(error)) from error
         except MemoryError as error:
             raise click.ClickException("Out of memory. Use fewer rows or columns") from error
@@ -64,7 +74,7 @@ def _one_line(message: object) -> str:
     return " ".join(line.strip() for line in str(message).splitlines())
 
 
-def _show_warning(message: Warning | str, *details: Any, **more: Any) -> None:
+def _show_warning(message: Warning | str, *details: object, **more: object) -> None:
     print(f"Warning: {_one_line(message)}", file=sys.stderr)
 
 
@@ -88,7 +98,7 @@ def build_command(method: Method) -> click.Group:
         """Run the method on built-in data, and draw the result."""
         check_outputs([picture], [])
         if picture.suffix.lower() not in (".png", ".svg", ".pdf"):
-            raise ValueError(f"Cannot write {picture}: its name must end in .png, .svg or .pdf")
+            raise InputError(f"Cannot write {picture}: its name must end in .png, .svg or .pdf")
         resolve_name(method.demo)(picture, seed)
 
     @group.command(
@@ -104,7 +114,7 @@ def build_command(method: Method) -> click.Group:
             *READING,
         ]
     )
-    def fit(**options: Any) -> None:
+    def fit(**options: Unpack[Options]) -> None:
         """Cluster a table in which a few rows have labels.
 
         TABLE is a CSV, TSV, xlsx, Parquet or .npy file. The output holds its rows in order, plus
@@ -115,7 +125,7 @@ def build_command(method: Method) -> click.Group:
         verbs.fit(method, options)
 
     @group.command(params=[click.Argument(["model"], type=INPUT), table, RESULTS, *READING])
-    def predict(**options: Any) -> None:
+    def predict(**options: Unpack[Options]) -> None:
         """Apply a saved model to new rows.
 
         MODEL is a file from fit --model. The columns of TABLE are matched by name, in any order.
@@ -141,7 +151,7 @@ def build_command(method: Method) -> click.Group:
             *READING,
         ]
     )
-    def check(**options: Any) -> None:
+    def check(**options: Unpack[Options]) -> None:
         """Find out if the labels help, and if the method suits a table.
 
         Each part of the labels is hidden in turn. The method is scored on it beside the same

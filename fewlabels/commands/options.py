@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Literal, TypedDict
 
 import click
 
@@ -34,7 +34,33 @@ class Method:
         return self.estimator.rpartition(":")[2]
 
 
-def parameter(name: str, default: Any, help: str, type: Any = None) -> click.Option:
+class Options(TypedDict):
+    """The values of the shared options. A verb gets its own, and the method's parameters too."""
+
+    table: Path
+    output: Path
+    model: Path  # None if fit is to save none
+    report: Path | None
+    label: str | None
+    seed: int
+    folds: int
+    sheet: str | None
+    header_row: int | None
+    no_header: bool
+    separator: str | None
+    decimal: str | None
+    encoding: str | None
+    missing: tuple[str, ...]
+    unlabelled: str | None
+    label_case: Literal["merge", "keep"] | None
+    numeric: tuple[str, ...]
+    categorical: tuple[str, ...]
+    ignore: tuple[str, ...]
+
+
+def parameter(
+    name: str, default: object, help: str, type: click.ParamType | type | None = None
+) -> click.Option:
     """The option for an estimator's parameter: `ensemble_size` becomes `--ensemble-size`."""
     flag = name.replace("_", "-")
     declaration = f"--{flag}/--no-{flag}" if isinstance(default, bool) else f"--{flag}"

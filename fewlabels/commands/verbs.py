@@ -4,29 +4,28 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import click
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from fewlabels import storage
-from fewlabels.commands.options import Method
+from fewlabels.commands.options import Method, Options
+from fewlabels.errors import InputError
 from fewlabels.files import check_outputs
 from fewlabels.labels import UNLABELLED, encode_labels
-from fewlabels.model_file import blaming, read_model
-from fewlabels.tables.label_column import LabelColumn, read_labels
-from fewlabels.tables.layout import Layout
-from fewlabels.tables.reading import read_table
-from fewlabels.tables.recipe import Features, Recipe
+from fewlabels.model_files import storage
+from fewlabels.model_files.archive import blaming, read_model
+from fewlabels.tables.encode.label_column import LabelColumn, read_labels
+from fewlabels.tables.encode.recipe import Features, Recipe
+from fewlabels.tables.read import Layout, read_table
 from fewlabels.tables.table import Table, counted, listing
 from fewlabels.tables.writing import carried_names, check_writable, write_results
 
 if TYPE_CHECKING:
     from fewlabels.estimator import FewLabelsEstimator
 
-type Options = dict[str, Any]
 LONG_SECONDS = 10
 
 
@@ -43,7 +42,7 @@ def fit(method: Method, options: Options) -> None:
     check_outputs([output, model_path, report], [options["table"]])
     check_writable(output)
     if report and report.suffix.lower() not in (".html", ".htm"):
-        raise ValueError(f"Cannot write {report}: a report's name must end in .html")
+        raise InputError(f"Cannot write {report}: a report's name must end in .html")
     table, recipe, features, labels, summary = _prepare(options)
     check_writable(output, table)
     model = _build(method, options)
@@ -74,7 +73,7 @@ def predict(method: Method, options: Options) -> None:
     recipe = storage.recipe_of(stored.header, table)
     check_writable(output, table)
     features = recipe.apply(table, options["decimal"], options["missing"])
-    model = storage.restore(resolve_name(method.estimator), stored)
+    model = resolve_name(method.estimator).from_file(stored)
     _say([_size(table), *table.notes, *features.notes])
     _write(output, table, recipe, features, model.results(features.X))
 
@@ -84,12 +83,12 @@ def check(method: Method, options: Options) -> None:
     codes = encode_labels(labels.y, len(labels.y), None).codes
     sizes = np.bincount(codes[codes != UNLABELLED])
     if (sizes > 1).sum() < 2:
-        raise ValueError("To hide labels, check needs two classes with two or more labels each")
+        raise InputError("To hide labels, check needs two classes with two or more labels each")
     model = _build(method, options)
-    from fewlabels.check import run_trial, summarise
+    from fewlabels.commands.check import run_trial, summarise
 
     _say(summary)
-    n_fits = min(options["folds"], sizes[sizes > 1].sum()) + 1
+    n_fits = min(options["folds"], int(sizes[sizes > 1].sum())) + 1
     _announce(n_fits * _forecast(model, features, labels))
     trial = run_trial(model, features.X.to_numpy(), codes, options["folds"], options["seed"])
     _say(["", *summarise(trial)])
@@ -97,22 +96,23 @@ def check(method: Method, options: Options) -> None:
 
 def _read(options: Options, layout: Layout) -> Table:
     if options["no_header"] and options["header_row"]:
-        raise ValueError("Give --header-row or --no-header, not both")
+        raise InputError("Give --header-row or --no-header, not both")
     header_row = 0 if options["no_header"] else options["header_row"]
-    told = {name: options[name] for name in ("sheet", "separator", "encoding")}
-    return read_table(options["table"], replace(layout, header_row=header_row, **told))
+    layout = replace(layout, header_row=header_row, sheet=options["sheet"])
+    layout = replace(layout, separator=options["separator"], encoding=options["encoding"])
+    return read_table(options["table"], layout)
 
 
 def _prepare(options: Options) -> Prepared:
     table = _read(options, Layout(label=options["label"]))
     label = None if options["label"] is None else table.find([options["label"]])[0]
     if len(table.rows) < 2:
-        raise ValueError(f"{table.source} has one row, and clustering needs more")
+        raise InputError(f"{table.source} has one row, and clustering needs more")
     kinds = {} if label is None else {label: "label"}
     for kind in ("numeric", "categorical", "ignore"):
         for name in table.find(list(dict.fromkeys(options[kind]))):
             if kinds.setdefault(name, kind) != kind:
-                raise ValueError(f"Column {name!r} is given to both --{kinds[name]} and --{kind}")
+                raise InputError(f"Column {name!r} is given to both --{kinds[name]} and --{kind}")
     labels = read_labels(table, label, options["unlabelled"], options["label_case"])
     recipe = Recipe.learn(table, label, kinds, options["decimal"], options["missing"])
     features = recipe.apply(table, options["decimal"])
@@ -121,11 +121,16 @@ def _prepare(options: Options) -> Prepared:
 
 
 def _build(method: Method, options: Options) -> FewLabelsEstimator:
-    parameters = {option.name: options[option.name] for option in method.parameters if option.name}
+    parameters = {
+        option.name: options.get(option.name) for option in method.parameters if option.name
+    }
     model = resolve_name(method.estimator)(
         **parameters, unlabelled=None, progress=True, random_state=options["seed"]
     )
-    model.check_parameters()
+    try:
+        model.check_parameters()
+    except ValueError as error:
+        raise InputError(str(error)) from error
     return model
 
 

@@ -1,11 +1,13 @@
 """A case of the kit, and its JSON file. docs/porting.md gives the format."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from fewlabels.errors import InputError
 from fewlabels.files import atomic_path
 
 FORMAT = 1
@@ -15,14 +17,14 @@ class Step(NamedTuple):
     """The arrays that one step computes, in the order in which it computes them."""
 
     name: str
-    arrays: dict[str, Any]
+    arrays: Mapping[str, object]
 
 
 class Case(NamedTuple):
     """Inputs, and the steps that follow from them with no further randomness."""
 
     name: str
-    inputs: dict[str, Any]
+    inputs: Mapping[str, object]
     steps: list[Step]
     float32_tolerance: float = 1e-4
     float64_tolerance: float = 1e-9
@@ -46,14 +48,14 @@ def read_steps(path: Path) -> list[Step]:
         steps = json.loads(path.read_bytes())["steps"]
         return [Step(str(step["name"]), dict(step["arrays"].items())) for step in steps]
     except ValueError as error:
-        raise ValueError(f"{path} is not JSON: {error}") from None
+        raise InputError(f"{path} is not JSON: {error}") from None
     except KeyError, TypeError, AttributeError:
         layout = '{"steps": [{"name": "...", "arrays": {...}}, ...]}'
-        raise ValueError(f"{path} must have the layout {layout}") from None
+        raise InputError(f"{path} must have the layout {layout}") from None
 
 
 def read_tolerance(path: Path, precision: str) -> float:
     match json.loads(path.read_bytes()):
         case {"format": version, "tolerance": dict(tolerances)} if version == FORMAT:
             return float(tolerances[precision])
-    raise ValueError(f"{path} is not a case of kit format {FORMAT}: name the kit's folder first")
+    raise InputError(f"{path} is not a case of kit format {FORMAT}: name the kit's folder first")

@@ -7,6 +7,7 @@ import click
 
 from fewlabels.conformance.cases import Case, read_steps, read_tolerance, write_case
 from fewlabels.conformance.compare import first_divergence
+from fewlabels.errors import InputError
 
 EXISTING = click.Path(exists=True, file_okay=False, path_type=Path)
 
@@ -23,7 +24,7 @@ def conformance_command(cases: Callable[[], Iterable[Case]]) -> click.Group:
     def write(kit: Path) -> None:
         """Write one JSON file a case into the new or empty folder KIT."""
         if any(kit.glob("*.json")):  # they could be a port's answers
-            raise ValueError(f"{kit} holds JSON files already: name a new folder")
+            raise InputError(f"{kit} holds JSON files already: name a new folder")
         kit.mkdir(parents=True, exist_ok=True)
         for case in cases():
             write_case(case, kit)
@@ -46,9 +47,9 @@ def conformance_command(cases: Callable[[], Iterable[Case]]) -> click.Group:
         """
         paths = sorted(kit.glob("*.json"))
         if kit.samefile(port):
-            raise ValueError("KIT and PORT must be two folders")
+            raise InputError("KIT and PORT must be two folders")
         if not any((port / path.name).exists() for path in paths):
-            raise ValueError(f"{port} holds no file named as a case in {kit}")
+            raise InputError(f"{port} holds no file named as a case in {kit}")
         failed = False
         for path in paths:
             if not (port / path.name).exists():

@@ -1,6 +1,6 @@
 """Find where a port's steps first depart from the kit's."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -39,7 +39,7 @@ def first_divergence(
     return None
 
 
-def _difference(expected: Any, found: Any, tolerance: float) -> str | None:
+def _difference(expected: object, found: object, tolerance: float) -> str | None:
     """Whole numbers must be equal. Others may differ by the tolerance times the largest of them."""
     wanted = np.asarray(expected)
     try:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fewlabels.labels import UNLABELLED
-from fewlabels.tables.recipe import Recipe
+from fewlabels.tables.encode.recipe import Recipe
 
 TRAITS_SHOWN = 3
 SMALLEST_EFFECT = 0.3

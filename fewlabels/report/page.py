@@ -1,7 +1,6 @@
 """Fill the report's template."""
 
 from pathlib import Path
-from typing import Any
 
 import jinja2
 import numpy as np
@@ -10,7 +9,7 @@ from fewlabels.estimator import FewLabelsEstimator
 from fewlabels.files import atomic_path
 from fewlabels.labels import UNLABELLED, encode_held_out
 from fewlabels.report import drawing, findings
-from fewlabels.tables.recipe import Recipe
+from fewlabels.tables.encode.recipe import Recipe
 from fewlabels.tables.table import Table, as_text, counted, shorten
 
 ROWS_TO_LABEL = 15
@@ -72,7 +71,9 @@ def _predicted(model: FewLabelsEstimator) -> np.ndarray:
     return np.where(model.unreached_[model.labels_], UNLABELLED, codes)
 
 
-def _clusters(model: FewLabelsEstimator, X: np.ndarray, given: np.ndarray) -> list[dict[str, Any]]:
+def _clusters(
+    model: FewLabelsEstimator, X: np.ndarray, given: np.ndarray
+) -> list[dict[str, object]]:
     clusters = []
     for number, traits in findings.traits(X, model.labels_, model.recipe_).items():
         members = model.labels_ == number
@@ -93,7 +94,7 @@ def _clusters(model: FewLabelsEstimator, X: np.ndarray, given: np.ndarray) -> li
 
 def _map(
     model: FewLabelsEstimator, table: Table, space: np.ndarray, given: np.ndarray
-) -> dict[str, Any]:
+) -> dict[str, object]:
     rows = drawing.map_rows(model.labels_, given != UNLABELLED)
     plane, clusters = drawing.project(space[rows]), model.labels_[rows]
     columns = (*plane.round(1).T, table.rows[rows], clusters, _predicted(model)[rows], given[rows])
@@ -108,7 +109,7 @@ def _map(
 
 def _next_rows(
     model: FewLabelsEstimator, table: Table, space: np.ndarray, given: np.ndarray
-) -> dict[str, Any]:
+) -> dict[str, object]:
     chosen = findings.rows_to_label(space, model.labels_, given, model.confidence_, ROWS_TO_LABEL)
     identifiers = [c.name for c in model.recipe_.left_out if c.reason == "identifier"]
     names = dict.fromkeys([*identifiers[:2], *(c.name for c in model.recipe_.columns)])

@@ -12,6 +12,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from fewlabels.errors import InputError
+
 RESULT_COLUMNS = ("cluster", "predicted_class", "confidence")
 
 
@@ -43,7 +45,7 @@ class Table:
         for name in names:
             matches = [name] if name in self.columns else alike.get(name_key(name), [])
             if len(matches) > 1:
-                raise ValueError(f"{name!r} could be any of the columns {listing(matches)}")
+                raise InputError(f"{name!r} could be any of the columns {listing(matches)}")
             found += matches
             missing += [] if matches else [name]
         if missing:
@@ -54,10 +56,10 @@ class Table:
                 else f"Its columns are {listing(self.columns)}. If these are not the column "
                 "names, use --separator, --header-row or --no-header"
             )
-            raise ValueError(f"{self.source} has no column {listing(missing)}. {advice}")
+            raise InputError(f"{self.source} has no column {listing(missing)}. {advice}")
         if shared := [column for column, count in Counter(found).items() if count > 1]:
             twins = [name for name, column in zip(names, found, strict=True) if column in shared]
-            raise ValueError(f"{self.source} has one column for all of {listing(twins)}")
+            raise InputError(f"{self.source} has one column for all of {listing(twins)}")
         return found
 
     def where(self, column: str, index: int) -> str:

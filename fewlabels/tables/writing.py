@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet
 
+from fewlabels.errors import InputError
 from fewlabels.files import atomic_path
 from fewlabels.limits import refuse_over
 from fewlabels.tables.table import RESULT_COLUMNS, Table, as_text
@@ -21,10 +22,10 @@ _BATCH_CELLS = 1_000_000
 
 
 def check_writable(path: Path, table: Table | None = None) -> None:
-    """Raise ValueError if the format that `path` names is unknown, or cannot hold `table`."""
+    """Raise InputError if the format that `path` names is unknown, or cannot hold `table`."""
     suffix = path.suffix.lower()
     if suffix not in (*_SEPARATORS, ".xlsx", ".parquet"):
-        raise ValueError(f"Cannot write {path}: its name must end in .csv, .tsv, .xlsx or .parquet")
+        raise InputError(f"Cannot write {path}: its name must end in .csv, .tsv, .xlsx or .parquet")
     if suffix == ".xlsx" and table:
         advice = "That is Excel's limit: write .csv or .parquet"
         refuse_over(1_048_575, len(table.rows), "rows", advice)

@@ -3,11 +3,11 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import softmax
-from sklearn.utils.validation import validate_data
 
 from fewlabels.commands import Method, build_command, parameter
+from fewlabels.errors import InputError
 from fewlabels.estimator import Assignment, FewLabelsEstimator
-from fewlabels.labels import encode_labels
+from fewlabels.validation import validate_new, validate_training
 
 
 class NearestMean(FewLabelsEstimator):
@@ -20,18 +20,21 @@ class NearestMean(FewLabelsEstimator):
         self.random_state = random_state
 
     def fit(self, X, y=None):
-        X = validate_data(self, X, dtype=float)
-        self.classes_, codes = encode_labels(y, len(X), self.unlabelled)
+        with self._draft() as draft:
+            draft._fit(X, y)
+        return self
+
+    def _fit(self, X, y):
+        X, self.classes_, codes = validate_training(self, X, y, self.unlabelled)
         means = [X[codes == code].mean(axis=0) for code in range(len(self.classes_))] or [X[0]]
         self.means_ = np.array([*means, X[cdist(X, means).min(axis=1).argmax()]])
         self.labels_, guesses, self.confidence_ = self._assign(X)
         self.transduction_ = self.class_names(np.where(codes < 0, guesses, codes))
         self.cluster_classes_ = self.class_names(self._assign(self.means_).class_code)
         self.unreached_ = ~np.isin(np.arange(len(self.means_)), self.labels_[codes >= 0])
-        return self
 
     def assign(self, X):
-        return self._assign(validate_data(self, X, dtype=float, reset=False))
+        return self._assign(validate_new(self, X))
 
     def _assign(self, X):
         distances = cdist(X, self.means_)
@@ -48,7 +51,7 @@ class NearestMean(FewLabelsEstimator):
 
     def check_parameters(self):
         if self.seconds < 0:
-            raise ValueError("seconds must not be negative")
+            raise InputError("seconds must not be negative")
 
     def _export_state(self):
         return {"means": self.means_}

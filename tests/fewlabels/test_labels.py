@@ -12,8 +12,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from fewlabels.labels import encode_labels
-from fewlabels.tables.label_column import read_labels
-from fewlabels.tables.reading import read_table
+from fewlabels.tables.encode.label_column import read_labels
+from fewlabels.tables.read import read_table
 
 
 def column(cells, **options):

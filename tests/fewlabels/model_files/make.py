@@ -6,7 +6,7 @@ Run it once for each new version, and keep the older files: later releases must 
 from pathlib import Path
 
 from classtering.cli import main as classtering
-from fewlabels.model_file import VERSION
+from fewlabels.model_files.archive import VERSION
 from msaeclust.cli import main as msaeclust
 
 SMALL = {

@@ -4,15 +4,15 @@ import datetime
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from fewlabels.errors import InputError
 from fewlabels.labels import label_text
 from fewlabels.limits import MAX_TABLE_BYTES, refuse_over
-from fewlabels.tables.layout import HEAD_ROWS, Layout, assemble, find_header
+from fewlabels.tables.read.layout import HEAD_ROWS, Layout, assemble, find_header
 from fewlabels.tables.table import Table, listing
 
 
@@ -37,7 +37,7 @@ def _choose_sheet(book: CalamineWorkbook, layout: Layout, source: str) -> Calami
         for name in book.sheet_names:
             if name.casefold() == layout.sheet.casefold():
                 return book.get_sheet_by_name(name, load_merged_cells=False)
-        raise ValueError(f"{source} has no sheet {layout.sheet!r}: {listing(book.sheet_names)}")
+        raise InputError(f"{source} has no sheet {layout.sheet!r}: {listing(book.sheet_names)}")
     sheets = [
         book.get_sheet_by_name(about.name, load_merged_cells=False)
         for about in book.sheets_metadata
@@ -45,17 +45,17 @@ def _choose_sheet(book: CalamineWorkbook, layout: Layout, source: str) -> Calami
     ]
     sheets = [sheet for sheet in sheets if sheet.height]
     if not sheets:
-        raise ValueError(f"{source} is empty")
+        raise InputError(f"{source} is empty")
     if len(sheets) > 1:
         named = [max(layout.names_in(_head(sheet, layout)), default=0) for sheet in sheets]
         sheets = [sheet for sheet, count in zip(sheets, named, strict=True) if count == max(named)]
     if len(sheets) > 1:
         names = listing(sheet.name for sheet in sheets)
-        raise ValueError(f"{source} has several sheets that could be meant: {names}. Use --sheet")
+        raise InputError(f"{source} has several sheets that could be meant: {names}. Use --sheet")
     return sheets[0]
 
 
-def _cells(sheet: CalamineSheet, n_rows: int | None = None) -> list[list[Any]]:
+def _cells(sheet: CalamineSheet, n_rows: int | None = None) -> Sequence[Sequence[object]]:
     return sheet.to_python(False, n_rows, preserve_errors=True, empty_as_none=True)
 
 
@@ -64,11 +64,11 @@ def _head(sheet: CalamineSheet, layout: Layout) -> list[list[str]]:
     return [list(map(_text, row)) for row in _cells(sheet, n_rows)]
 
 
-def _text(cell: Any) -> str:
+def _text(cell: object) -> str:
     return "" if cell is None else label_text(getattr(cell, "value", cell))  # An error has a value.
 
 
-def _column(cells: Sequence[Any]) -> pa.Array:
+def _column(cells: Sequence[object]) -> pa.Array:
     kinds = set(map(type, cells)) - {type(None)}
     if kinds <= {int, float}:
         return pa.array(cells, pa.float64())

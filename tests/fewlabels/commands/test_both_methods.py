@@ -19,7 +19,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-SAMPLES = Path(__file__).with_name("model_files")
+SAMPLES = Path(__file__).parents[1] / "model_files"
 QUICK = {
     "msaeclust": {"ensemble_size": 2, "epochs": 40, "learning_rate": 0.01, "n_jobs": 1},
     "classtering": {"n_components": 3},

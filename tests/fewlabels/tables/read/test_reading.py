@@ -10,8 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fewlabels.tables.layout import Layout
-from fewlabels.tables.reading import read_table
+from fewlabels.tables.read import Layout, read_table
 
 
 def text(table, **options):

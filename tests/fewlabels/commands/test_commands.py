@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from fewlabels import limits
-from fewlabels.check import Trial, deal_folds, run_trial, summarise
+from fewlabels.commands.check import Trial, deal_folds, run_trial, summarise
 
 
 def test_help_lists_further_verbs_without_loading_them(run):
@@ -37,6 +37,18 @@ def test_demo(run):
 )
 def test_an_error_is_one_line(run, shop, line, cause):
     assert cause in run.error(line)
+
+
+def test_a_bug_keeps_its_traceback(run, shop, nearest_mean, monkeypatch):
+    monkeypatch.setattr(nearest_mean, "softmax", lambda *_, **__: int("bug"))
+    with pytest.raises(ValueError, match="bug"):
+        run("fit shop.csv --label kind -o out.csv")
+
+
+def test_what_scikit_learn_refuses_is_one_line(run, shop, nearest_mean, monkeypatch):
+    fit = nearest_mean.NearestMean.fit
+    monkeypatch.setattr(nearest_mean.NearestMean, "fit", lambda m, X, y: fit(m, X * np.nan, y))
+    assert "contains NaN" in run.error("fit shop.csv --label kind -o out.csv")
 
 
 def test_only_a_long_fit_is_announced(run, shop):

@@ -9,9 +9,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fewlabels.tables.numbers import NumberReader
+from fewlabels.errors import InputError
+from fewlabels.tables.encode.numbers import NumberReader
+from fewlabels.tables.encode.words import case_may_matter, case_variants, read_words
 from fewlabels.tables.table import Table, as_text, counted
-from fewlabels.tables.words import case_may_matter, case_variants, read_words
 
 MAX_CATEGORIES = 200
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -85,7 +86,7 @@ def refuse_strays(table: Table, name: str, stray: np.ndarray, options: str) -> N
     """Name the first cell of a numeric column that is no number."""
     if stray.any():
         others = f" (and {counted(stray.sum() - 1, 'more such cell')})" if stray.sum() > 1 else ""
-        raise ValueError(
+        raise InputError(
             f"{table.where(name, int(np.argmax(stray)))} where a number should be{others}. "
             f"Mend it, or use {options}"
         )

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from sklearn.exceptions import NotFittedError
 
-from fewlabels import model_file
+from fewlabels.model_files import archive as model_file
 
 
 @pytest.fixture

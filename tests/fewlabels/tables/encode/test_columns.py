@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.impute import SimpleImputer
 
-from fewlabels.tables.reading import read_table
-from fewlabels.tables.recipe import Recipe
+from fewlabels.tables.encode.recipe import Recipe
+from fewlabels.tables.read import read_table
 
 
 def encode(decimal=None, missing=(), **columns):

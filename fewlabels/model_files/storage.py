@@ -1,24 +1,26 @@
 """Move a fitted estimator into a model file and back."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fewlabels.model_file import ModelFile, blaming, write_model
-from fewlabels.tables.columns import Number
-from fewlabels.tables.recipe import Recipe
+from fewlabels.errors import InputError
+from fewlabels.model_files.archive import Header, ModelFile, write_model
+from fewlabels.tables.encode.columns import Number
+from fewlabels.tables.encode.recipe import Recipe
 from fewlabels.tables.table import Table
 
-if TYPE_CHECKING:
-    from fewlabels.estimator import FewLabelsEstimator
+if TYPE_CHECKING:  # The commands check their input before they load scikit-learn.
+    from sklearn.base import BaseEstimator
 
 _COMMON = ("classes_", "labels_", "transduction_", "confidence_", "cluster_classes_", "unreached_")
 _STATE = "state/"
 
 
-def describe(model: FewLabelsEstimator) -> dict[str, Any]:
+def describe(model: BaseEstimator) -> Header:
     """A model's header. A parameter that JSON cannot hold is recorded by its repr alone."""
     parameters, described = {}, {}
     for name, value in model.get_params(deep=False).items():
@@ -26,7 +28,7 @@ def describe(model: FewLabelsEstimator) -> dict[str, Any]:
             parameters[name] = json.loads(json.dumps(value, default=_plain, allow_nan=False))
         except TypeError, ValueError:
             described[name] = repr(value)
-    names = _feature_names(model)
+    names = list(model.feature_names_in_) if hasattr(model, "feature_names_in_") else None
     recipe = getattr(model, "recipe_", None)
     # A later fit on other columns leaves the recipe behind.
     current = recipe is not None and recipe.feature_names() == names
@@ -40,29 +42,30 @@ def describe(model: FewLabelsEstimator) -> dict[str, Any]:
     }
 
 
-def save(model: FewLabelsEstimator, path: Path) -> None:
+def save(model: BaseEstimator, state: Mapping[str, np.ndarray], path: Path) -> None:
+    """Write the attributes that every method has, and the `state` that is this one's own."""
     arrays = {name: getattr(model, name) for name in _COMMON}
-    arrays |= {_STATE + name: array for name, array in model._export_state().items()}
+    arrays |= {_STATE + name: array for name, array in state.items()}
     write_model(path, describe(model), {name: np.asarray(a) for name, a in arrays.items()})
 
 
-def restore[Model: FewLabelsEstimator](kind: type[Model], stored: ModelFile) -> Model:
+def restore[Model: BaseEstimator](
+    kind: type[Model], stored: ModelFile
+) -> tuple[Model, dict[str, np.ndarray]]:
+    """The inverse of `save`: a model with the common attributes, and the state that it lacks."""
     header, arrays = stored.header, stored.arrays
-    with blaming(stored.path):
-        model = kind(**header["parameters"])
-        for name in _COMMON:
-            setattr(model, name, arrays[name])
-        model.n_features_in_ = int(header["n_features"])
-        if header["feature_names"] is not None:
-            model.feature_names_in_ = np.array(header["feature_names"], dtype=object)
-        if header["recipe"] is not None:
-            model.recipe_ = Recipe.from_json(header["recipe"])
-        state = {k.removeprefix(_STATE): v for k, v in arrays.items() if k.startswith(_STATE)}
-        model._restore_state(state)
-    return model
+    model = kind(**header["parameters"])
+    for name in _COMMON:
+        setattr(model, name, arrays[name])
+    model.n_features_in_ = int(header["n_features"])
+    if header["feature_names"] is not None:
+        model.feature_names_in_ = np.array(header["feature_names"], dtype=object)
+    if header["recipe"] is not None:
+        model.recipe_ = Recipe.from_json(header["recipe"])
+    return model, {k.removeprefix(_STATE): v for k, v in arrays.items() if k.startswith(_STATE)}
 
 
-def recipe_of(header: dict[str, Any], table: Table | None = None) -> Recipe:
+def recipe_of(header: Header, table: Table | None = None) -> Recipe:
     """The stored recipe. A model fitted in Python takes its numeric columns as they are.
 
     If they had no names, they are those of `table`, in order.
@@ -71,18 +74,14 @@ def recipe_of(header: dict[str, Any], table: Table | None = None) -> Recipe:
         return Recipe.from_json(header["recipe"])
     names = header["feature_names"] or (list(table.columns) if table else [])
     if table and len(names) != header["n_features"]:
-        raise ValueError(
+        raise InputError(
             f"The model was fitted on {header['n_features']} columns without names, "
             f"and {table.source} has {len(names)}"
         )
     return Recipe([Number(name, fill=np.nan) for name in names])
 
 
-def _feature_names(model: FewLabelsEstimator) -> list[str] | None:
-    return list(model.feature_names_in_) if hasattr(model, "feature_names_in_") else None
-
-
-def _plain(value: Any) -> Any:
+def _plain(value: object) -> object:
     if isinstance(value, np.generic | np.ndarray):
         return value.tolist()
     raise TypeError(type(value))

@@ -9,11 +9,12 @@ import pyarrow as pa
 import pyarrow.parquet
 from python_calamine import CalamineError
 
-from fewlabels.limits import MAX_CELLS, MAX_FEATURES, MAX_ROWS, MAX_TABLE_BYTES, refuse_over
-from fewlabels.tables.delimited import read_delimited
-from fewlabels.tables.layout import Layout, assemble
+from fewlabels.errors import InputError
+from fewlabels.limits import MAX_TABLE_BYTES, refuse_large, refuse_over
+from fewlabels.tables.read.delimited import read_delimited
+from fewlabels.tables.read.layout import Layout, assemble
+from fewlabels.tables.read.workbook import read_workbook
 from fewlabels.tables.table import Table
-from fewlabels.tables.workbook import read_workbook
 
 
 def read_table(source: str | Path | pd.DataFrame, layout: Layout | None = None) -> Table:
@@ -23,18 +24,18 @@ def read_table(source: str | Path | pd.DataFrame, layout: Layout | None = None) 
         return _typed("The DataFrame", list(map(str, source.columns)), columns)
     path = Path(source)
     if path.suffix.lower() in (".gz", ".bz2", ".xz", ".zip", ".zst"):
-        raise ValueError(f"{path.name} is compressed. Unpack it first")
+        raise InputError(f"{path.name} is compressed. Unpack it first")
     refuse_over(MAX_TABLE_BYTES, path.stat().st_size, f"bytes in {path.name}")
     reader = _READERS.get(path.suffix.lower(), read_delimited)
     try:
         return reader(path, layout or Layout())
     except (CalamineError, pa.ArrowException, zipfile.BadZipFile) as error:
-        raise ValueError(f"Cannot read {path.name} as a {path.suffix} file: {error}") from error
+        raise InputError(f"Cannot read {path.name} as a {path.suffix} file: {error}") from error
 
 
 def _read_parquet(path: Path, layout: Layout) -> Table:
     with pyarrow.parquet.ParquetFile(path) as file:
-        _check_shape(file.metadata.num_rows, file.metadata.num_columns, path.name)
+        refuse_large(file.metadata.num_rows, file.metadata.num_columns, path.name)
         stored = file.read()
     return _typed(path.name, stored.column_names, [c.combine_chunks() for c in stored.columns])
 
@@ -43,20 +44,14 @@ def _read_npy(path: Path, layout: Layout) -> Table:
     try:
         array = np.lib.format.open_memmap(path, mode="r")  # Never unpickles.
     except ValueError as error:
-        raise ValueError(f"Cannot read {path.name} as a .npy file: {error}") from error
+        raise InputError(f"Cannot read {path.name} as a .npy file: {error}") from error
     names = list(array.dtype.names or ())
     if array.ndim not in ((1,) if names else (1, 2)) or not array.size:
-        raise ValueError(f"{path.name} has shape {array.shape}, not rows and columns")
-    _check_shape(len(array), len(names) or array.size // len(array), path.name)
+        raise InputError(f"{path.name} has shape {array.shape}, not rows and columns")
+    refuse_large(len(array), len(names) or array.size // len(array), path.name)
     columns = [array[name] for name in names] or array.reshape(len(array), -1).T.copy()
     native = (c.astype(str if c.dtype.kind == "S" else c.dtype.newbyteorder("=")) for c in columns)
     return _typed(path.name, names, [pa.array(column) for column in native])
-
-
-def _check_shape(n_rows: int, n_columns: int, source: str) -> None:
-    refuse_over(MAX_ROWS, n_rows, f"rows in {source}")
-    refuse_over(MAX_FEATURES, n_columns, f"columns in {source}")
-    refuse_over(MAX_CELLS, n_rows * n_columns, f"cells in {source}")
 
 
 def _from_series(series: pd.Series) -> pa.Array:

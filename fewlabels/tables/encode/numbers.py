@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from fewlabels.errors import InputError
 from fewlabels.tables.table import Table, as_text
 
 EMPTY_WORDS = ("", "?", "-", "--", ".", "na", "n/a", "nan", "null", "#n/a", "<na>")
@@ -113,7 +114,7 @@ class NumberReader:
             return "."
         if self._comma_is_evident != self._point_is_evident:
             return "," if self._comma_is_evident else "."
-        raise ValueError(
+        raise InputError(
             f"{self.table.where(name, index)}, which could be {with_point[index]:g} or "
             f"{with_comma[index]:g}. Name the decimal mark: --decimal . or --decimal ,"
         )

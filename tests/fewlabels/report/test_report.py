@@ -12,8 +12,8 @@ import pandas as pd
 import pytest
 
 from fewlabels.report.findings import rows_to_label, traits
-from fewlabels.tables.columns import Category, Number
-from fewlabels.tables.recipe import Recipe
+from fewlabels.tables.encode.columns import Category, Number
+from fewlabels.tables.encode.recipe import Recipe
 
 MARKUP = "<script>document.title=1</script>"
 # The report allows no script, so a page around it takes the measurements.

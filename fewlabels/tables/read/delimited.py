@@ -14,8 +14,9 @@ import clevercsv
 import pyarrow as pa
 import pyarrow.csv
 
+from fewlabels.errors import InputError
 from fewlabels.limits import MAX_FEATURES, MAX_ROWS, refuse_over
-from fewlabels.tables.layout import HEAD_ROWS, Layout, assemble, find_header
+from fewlabels.tables.read.layout import HEAD_ROWS, Layout, assemble, find_header
 from fewlabels.tables.table import Table, counted, name_key
 
 # A few accents in a table of numbers cannot tell one Windows code page from another.
@@ -49,13 +50,13 @@ def _as_utf8(path: Path, encoding: str | None) -> tuple[bytes, list[str]]:
     data = path.read_bytes()
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
     if not (encoding := encoding or found):
-        raise ValueError(
+        raise InputError(
             f"{path.name} is not a CSV, TSV, xlsx, Parquet or .npy file, or needs --encoding"
         )
     try:
         text = data.decode(encoding).removeprefix("\ufeff")
     except (LookupError, UnicodeError) as error:
-        raise ValueError(f"Cannot read {path.name}: {error}. Name its --encoding") from None
+        raise InputError(f"Cannot read {path.name}: {error}. Name its --encoding") from None
     certain = text.isascii() or codecs.lookup(encoding).name.startswith("utf")
     notes = [] if certain else [f"Read the text as {encoding} (--encoding names another)."]
     return text.encode(), notes
@@ -87,7 +88,7 @@ def _records(data: bytes, separator: str, source: str) -> Iterator[list[str]]:
             number, record = number + 1, following
         if not record:
             return
-    raise ValueError(f'{source}, near row {number}: a " is not closed, or a cell is too long')
+    raise InputError(f'{source}, near row {number}: a " is not closed, or a cell is too long')
 
 
 def _parse_regular(data: bytes, separator: str, width: int, skip: int) -> list[pa.Array] | None:
@@ -121,7 +122,7 @@ def _parse_ragged(
 
     def fitted(number: int, row: list[str]) -> list[str]:
         if "".join(row[width:] if len(row) >= needed else row).strip():
-            raise ValueError(
+            raise InputError(
                 f"{source}, row {number}: found {counted(len(row), 'cell')} where {width} should "
                 "be. Mend the row, or check --separator and --header-row"
             )

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fewlabels.errors import InputError
 from fewlabels.labels import UNLABELLED, encode_labels
 from fewlabels.limits import MAX_CLASSES, refuse_over
-from fewlabels.tables.numbers import EMPTY_WORDS
+from fewlabels.tables.encode.numbers import EMPTY_WORDS
+from fewlabels.tables.encode.words import case_may_matter, case_variants, read_words, tidy
 from fewlabels.tables.table import Table, counted, listing, shorten
-from fewlabels.tables.words import case_may_matter, case_variants, read_words, tidy
 
 _INTEGER = re.compile(r"0|-?[1-9]\d{0,17}")
 _CLASSES_SHOWN = 12
@@ -41,7 +42,7 @@ def read_labels(
     merged: dict[str, str] = {}
     for variants in case_variants(counts) if case != "keep" else []:
         if case is None and case_may_matter(variants):
-            raise ValueError(
+            raise InputError(
                 f"The labels {listing(variants)} differ only in letter case. Use --label-case keep "
                 "if they are different classes, or --label-case merge if they are one"
             )
@@ -69,7 +70,7 @@ def _refuse_words_for_nothing(
     suspect = set(EMPTY_WORDS) - {""} - ({"-", "--"} if "+" in distinct else set())
     for code, word in enumerate(distinct):
         if word.lower() in suspect:
-            raise ValueError(
+            raise InputError(
                 f"{table.where(name, int(np.argmax(index == code)))}, which could be a class or "
                 f"mean no label. Use --unlabelled '{word}', or --unlabelled '' for a class"
             )

@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from fewlabels.errors import InputError
 from fewlabels.tables.table import Table, as_text, counted, listing, name_key
 
 HEAD_ROWS = 100
@@ -45,10 +46,10 @@ def find_header(head: list[list[str]], layout: Layout, source: str) -> int:
     """The header's row number among a file's first rows, or 0 for none."""
     filled = [sum(bool(cell.strip()) for cell in row) for row in head]
     if not any(filled):
-        raise ValueError(f"{source} is empty")
+        raise InputError(f"{source} is empty")
     if layout.header_row is not None:
         if layout.header_row > len(head):
-            raise ValueError(f"{source} has no row {layout.header_row} for --header-row")
+            raise InputError(f"{source} has no row {layout.header_row} for --header-row")
         return layout.header_row
     usual = median_low([count for count in filled if count][-HEAD_ROWS // 2 :])
     named = layout.names_in(head)
@@ -59,7 +60,7 @@ def find_header(head: list[list[str]], layout: Layout, source: str) -> int:
     if not named[best]:
         best = next(index for index in wide if span[index] >= usual)
     if _recurs(head[best], head[best + 1 :]) or (not named[best] and _is_numeric(head[best])):
-        raise ValueError(
+        raise InputError(
             f"{source}, row {best + 1} looks like data, not column names. If there is no header, "
             f"use --no-header (columns are then 1, 2, ...), or else --header-row {best + 1}"
         )
@@ -101,13 +102,13 @@ def assemble(
             used = used if used.all() else used | _filled(cells)
     names = [name for name, _ in named]
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise ValueError(
+        raise InputError(
             f"{source} has several columns named {listing(repeated)}. Rename them or, if the file "
             "has no header, use --no-header (columns are then 1, 2, ...)"
         )
     kept = np.flatnonzero(used)
     if not len(kept):
-        raise ValueError(f"{source} has no rows of data")
+        raise InputError(f"{source} has no rows of data")
     notes = list(notes)
     if header and first_row > 2:
         notes.append(f"The header is row {first_row - 1} (--header-row names another).")

@@ -5,25 +5,38 @@ import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 
+from fewlabels.errors import InputError
 from fewlabels.files import atomic_path
 from fewlabels.limits import MAX_MODEL_BYTES, refuse_over
+from fewlabels.tables.encode.recipe import StoredRecipe
 
 FORMAT = "fewlabels-model"
 VERSION = 1
 _HEADER = "model.json"
 
 
+class Header(TypedDict):
+    """What the file says of its model. docs/model-files.md explains each key."""
+
+    method: str
+    parameters: dict[str, object]
+    described_parameters: dict[str, str]
+    n_features: int
+    feature_names: list[str] | None
+    recipe: StoredRecipe | None
+
+
 class ModelFile(NamedTuple):
     path: Path
-    header: dict[str, Any]
+    header: Header
     arrays: dict[str, np.ndarray]
 
 
-def write_model(path: Path, header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> None:
+def write_model(path: Path, header: Header, arrays: Mapping[str, np.ndarray]) -> None:
     """Equal models give equal bytes."""
     size = sum(array.nbytes for array in arrays.values())
     refuse_over(MAX_MODEL_BYTES, size, "bytes of model")
@@ -45,15 +58,15 @@ def read_model(path: Path, method: str) -> ModelFile:
         with blaming(path):
             header = json.loads(archive.read(_HEADER))
             if header["format"] != FORMAT:
-                raise ValueError(header["format"])
+                raise InputError(header["format"])
             newer, written_by = header["version"] > VERSION, str(header["method"])
         if newer:
-            raise ValueError(
+            raise InputError(
                 f"{path.name} has format version {header['version']}, and this release reads up "
                 f"to {VERSION}. Upgrade the package"
             )
         if written_by != method:
-            raise ValueError(f"{path.name} holds a model of {written_by!r}, not of {method}")
+            raise InputError(f"{path.name} holds a model of {written_by!r}, not of {method}")
         with blaming(path):
             arrays = {
                 name.removesuffix(".npy"): np.lib.format.read_array(
@@ -71,4 +84,4 @@ def blaming(path: Path) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        raise ValueError(f"{path.name} is not a model file, or is cut short or damaged") from error
+        raise InputError(f"{path.name} is not a model file, or is cut short or damaged") from error

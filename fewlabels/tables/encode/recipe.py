@@ -7,12 +7,16 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
+from fewlabels.errors import InputError
 from fewlabels.limits import MAX_CELLS, MAX_FEATURES, refuse_over
-from fewlabels.tables.columns import Category, LeftOut, Number, plan_column, refuse_strays
-from fewlabels.tables.layout import Layout
-from fewlabels.tables.numbers import NumberReader
+from fewlabels.tables.encode.columns import Category, LeftOut, Number, plan_column, refuse_strays
+from fewlabels.tables.encode.numbers import NumberReader
+from fewlabels.tables.encode.words import case_may_matter, read_words, word_key
+from fewlabels.tables.read import Layout
 from fewlabels.tables.table import RESULT_COLUMNS, Table, counted, listing
-from fewlabels.tables.words import case_may_matter, read_words, word_key
+
+# A recipe as JSON holds it. The dataclasses' fields give the keys and their types.
+type StoredRecipe = dict[str, Any]
 
 
 class Features(NamedTuple):
@@ -57,7 +61,7 @@ class Recipe:
         recipe = cls(used, label, list(missing), numbers.met_comma, left_out)
         if not used:
             advice = "--numeric or --categorical brings one in" if plans else "Check --separator"
-            raise ValueError(
+            raise InputError(
                 " ".join(
                     [f"{table.source} has no column to cluster on.", *recipe.summary(), advice]
                 )
@@ -65,12 +69,12 @@ class Recipe:
         return recipe
 
     @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+    def from_json(cls, stored: StoredRecipe) -> Self:
         columns = [(Category if "values" in c else Number)(**c) for c in stored["columns"]]
         left_out = [LeftOut(**column) for column in stored["left_out"]]
         return cls(**{**stored, "columns": columns, "left_out": left_out})
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> StoredRecipe:
         return asdict(self)
 
     def layout(self) -> Layout:
@@ -145,7 +149,7 @@ class Recipe:
         if set(fitted) <= set(numbered[:n_fitted]) and list(table.columns) == numbered[:n_found]:
             lacks_last_label = n_found == n_fitted - 1 and self.label == str(n_fitted)
             if n_found != n_fitted and not lacks_last_label:
-                raise ValueError(
+                raise InputError(
                     f"{table.source} has {n_found} numbered columns, and the model's table had "
                     f"{n_fitted}. Keep each in its place, the label's too, even if it is empty"
                 )

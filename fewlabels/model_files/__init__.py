@@ -1,0 +1,1 @@
+"""Model files: `archive` is the format, and `storage` moves an estimator in and out of it."""
