@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-PROBE = "import keras, msaeclust.backend as b; print(keras.backend.backend(), b.has_gpu())"
+PROBE = "import keras, msaeclust.engine.backend as b; print(keras.backend.backend(), b.has_gpu())"
 
 
 def python(*arguments):
@@ -19,6 +19,8 @@ def python(*arguments):
 backend, has_gpu = subprocess.check_output([sys.executable, "-c", PROBE], text=True).split()[-2:]
 if has_gpu != "True":
     sys.exit(f"Keras on {backend} sees no GPU.")
-python("-m", "pytest", "tests/msaeclust/test_engines.py", "-k", f"{backend} or not trajectory")
+python(
+    "-m", "pytest", "tests/msaeclust/engine/test_engines.py", "-k", f"{backend} or not trajectory"
+)
 python("benchmarks/msaeclust_training.py", "--results", "benchmarks/results/gpu.json")
 python("-m", "msaeclust", "reproduce", "--preset", "paper")

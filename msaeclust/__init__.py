@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from msaeclust.estimator import MSAEClust
+    from msaeclust.estimator.clusterer import MSAEClust
 
 __all__ = ["MSAEClust"]
 
@@ -11,6 +11,6 @@ __all__ = ["MSAEClust"]
 def __getattr__(name: str) -> Any:
     if name != "MSAEClust":  # on demand, so that `--help` doesn't wait for scikit-learn
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from msaeclust.estimator import MSAEClust
+    from msaeclust.estimator.clusterer import MSAEClust
 
     return MSAEClust

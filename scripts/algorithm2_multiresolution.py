@@ -12,12 +12,12 @@ from sklearn.datasets import load_wine
 
 from fewlabels.experiments import draw_labels
 from fewlabels.files import atomic_path, check_outputs
-from msaeclust.arrays import read_labelled_arrays
+from msaeclust.cli.arrays import read_labelled_arrays
+from msaeclust.engine.workers import train_members
 from msaeclust.experiments.measures import nmi
 from msaeclust.kmeans import best_kmeans
 from msaeclust.member import Settings, new_member
 from msaeclust.multiresolution import draw_widths, juxtapose, unit_scale
-from msaeclust.workers import train_members
 
 OUTPUT = Path("representation.npy")
 

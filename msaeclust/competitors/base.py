@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from fewlabels.labels import encode_labels
 from msaeclust.competitors.assignment import centre_costs
 from msaeclust.competitors.constraints import Constraints, check_pairs, close_constraints
-from msaeclust.parameters import count_clusters, is_amount, is_count
+from msaeclust.estimator.parameters import count_clusters, is_amount, is_count
 
 CHUNK_ROWS = 4096
 

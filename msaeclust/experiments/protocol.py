@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fewlabels.experiments import Cell
+from msaeclust.engine.stacks import core_seconds, count_steps, plan_stacks
+from msaeclust.engine.workers import count_workers
 from msaeclust.experiments.trials import PAPER_SIZE, changed_defaults, competitor, ensemble
 from msaeclust.member import Settings, Shape
 from msaeclust.multiresolution import draw_widths
-from msaeclust.stacks import core_seconds, count_steps, plan_stacks
-from msaeclust.workers import count_workers
 
 
 class Data(NamedTuple):

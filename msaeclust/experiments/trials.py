@@ -20,13 +20,13 @@ from sklearn.semi_supervised import LabelSpreading
 from fewlabels.experiments import draw_labels
 from fewlabels.labels import UNLABELLED
 from msaeclust.competitors import ITML, ITMLKMeans, MPCKMeans, PCKMeans, SeededKMeans
+from msaeclust.engine.workers import count_workers, train_members
+from msaeclust.estimator.parameters import one_seed
 from msaeclust.experiments.datasets import load_dataset
 from msaeclust.experiments.measures import nmi, picture, scores
 from msaeclust.kmeans import KMEANS_STARTS, best_kmeans
 from msaeclust.member import Member, Settings, Shape
 from msaeclust.multiresolution import bottleneck_edges, draw_members, juxtapose, unit_scale
-from msaeclust.parameters import one_seed
-from msaeclust.workers import count_workers, train_members
 
 PAPER_SIZE = 30
 ITML_GAMMAS = (1.0, 0.1, 10.0, 0.01)  # Davis et al. choose among these; the first wins a tie

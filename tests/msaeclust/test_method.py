@@ -9,6 +9,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.metrics import log_loss, mean_squared_error
 from sklearn.preprocessing import minmax_scale
 
+from msaeclust.engine.stacks import plan_stacks, resize
+from msaeclust.estimator.partition import name_clusters
 from msaeclust.member import Settings, Shape, ShuffledOrders, initial_weights
 from msaeclust.multiresolution import (
     draw_members,
@@ -18,8 +20,6 @@ from msaeclust.multiresolution import (
     mean_softmax,
     unit_scale,
 )
-from msaeclust.partition import name_clusters
-from msaeclust.stacks import plan_stacks, resize
 
 RNG = np.random.default_rng
 LABELS = np.array([0, 1, 2, 0, 1, 2, 1] + [-1] * 30)

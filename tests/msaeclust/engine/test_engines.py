@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from msaeclust.engine.stacks import one_stack
+from msaeclust.engine.workers import train_members
 from msaeclust.member import LAYERS, Member, Settings, Shape
 from msaeclust.multiresolution import draw_members, extract_embedding
-from msaeclust.stacks import one_stack
-from msaeclust.workers import train_members
 
 ORACLE = json.loads(Path(__file__).with_name("oracle_training.json").read_text())
 X, LABELS = np.array(ORACLE["X"]), np.array(ORACLE["labels"])
@@ -72,7 +72,7 @@ def test_engines_agree_on_an_ensemble_of_different_widths(labels):
 
 
 def test_members_of_different_label_draws_train_in_one_stack_as_they_do_alone():
-    from msaeclust.compiled import train_stack
+    from msaeclust.engine.compiled import train_stack
 
     settings = Settings(3)
     draws = [draw_members(8, np.roll(LABELS, seed), 3, 3, seed) for seed in range(2)]

@@ -19,8 +19,8 @@ import numpy as np
 
 from fewlabels.labels import UNLABELLED
 from fewlabels.progress import progress_bar
+from msaeclust.engine.stacks import Stack, count_steps, one_stack, plan_stacks
 from msaeclust.member import Member, Settings, Shape, Trained
-from msaeclust.stacks import Stack, count_steps, one_stack, plan_stacks
 
 type Engine = Literal["compiled", "fit"]
 IDLE_SECONDS = 60  # workers wait this long for another fit, and keep their compiled programs
@@ -154,13 +154,13 @@ def _start_worker() -> None:
 
 
 def _count_programs() -> int:
-    from msaeclust.compiled import compiled_pass
+    from msaeclust.engine.compiled import compiled_pass
 
     return compiled_pass.cache_info().misses
 
 
 def _has_gpu() -> bool:
-    from msaeclust.backend import has_gpu
+    from msaeclust.engine.backend import has_gpu
 
     return has_gpu()
 
@@ -171,7 +171,7 @@ def _train_and_report(job: Job, pipe: Connection, share: float) -> list[Trained]
 
 
 def _train(job: Job, on_epoch: Callable[[], None]) -> list[Trained]:
-    from msaeclust.compiled import train_stack
+    from msaeclust.engine.compiled import train_stack
     from msaeclust.training import train_ssae
 
     if job.engine == "fit":

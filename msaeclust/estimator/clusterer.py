@@ -11,13 +11,13 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fewlabels.estimator import Assignment, FewLabelsEstimator
 from fewlabels.labels import UNLABELLED, encode_labels
+from msaeclust.engine.stacks import core_seconds, count_steps, plan_stacks
+from msaeclust.engine.workers import Engine, count_workers, train_members
+from msaeclust.estimator.parameters import check_parameters, count_clusters, one_seed
+from msaeclust.estimator.partition import Prototypes, clusters_of, fit_clusterer, name_clusters
 from msaeclust.kmeans import best_kmeans
 from msaeclust.member import WEIGHT_NAMES, Reduction, Settings, Shape, Widths
 from msaeclust.multiresolution import draw_members, draw_widths, juxtapose, mean_softmax, unit_scale
-from msaeclust.parameters import check_parameters, count_clusters, one_seed
-from msaeclust.partition import Prototypes, clusters_of, fit_clusterer, name_clusters
-from msaeclust.stacks import core_seconds, count_steps, plan_stacks
-from msaeclust.workers import Engine, count_workers, train_members
 
 CHUNK_ROWS = 8192
 START_SECONDS = 7.0  # for each worker to load TensorFlow and compile
@@ -161,7 +161,7 @@ class MSAEClust(
     def keras_model(self, member: int = 0) -> Any:
         """A trained member as an ordinary Keras model: raw rows to [reconstruction, softmax]."""
         check_is_fitted(self, "weights_")
-        from msaeclust.export import standalone_model
+        from msaeclust.estimator.export import standalone_model
 
         return standalone_model(self.weights_[member], self.data_min_, self.data_max_)
 

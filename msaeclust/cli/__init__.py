@@ -7,8 +7,8 @@ from fewlabels.commands import AMOUNT, COUNT, Method, build_command, parameter
 METHOD = Method(
     summary="Cluster a table with a few labels, by MSAEClust: k-means on an ensemble of "
     "semi-supervised autoencoders (Ienco and Pensa, 2018).",
-    estimator="msaeclust.estimator:MSAEClust",
-    demo="msaeclust.demo:run_demo",
+    estimator="msaeclust.estimator.clusterer:MSAEClust",
+    demo="msaeclust.cli.demo:run_demo",
     parameters=[
         parameter(
             "n_clusters", None, "By default the number of classes, or 8 if under two.", COUNT
@@ -40,7 +40,7 @@ METHOD = Method(
             "msaeclust.experiments.reproduce:command",
             "Run the paper's experiments and judge its claims.",
         ),
-        "conformance": ("msaeclust.conformance:command", "Check a port, step by step."),
+        "conformance": ("msaeclust.conformance.cases:command", "Check a port, step by step."),
     },
     environment={"TF_CPP_MIN_LOG_LEVEL": "3", "TF_ENABLE_ONEDNN_OPTS": "0"},
 )

@@ -16,7 +16,7 @@ from sklearn.semi_supervised import LabelSpreading
 from sklearn.utils.estimator_checks import check_estimator
 
 from fewlabels.experiments import draw_labels
-from msaeclust import MSAEClust, estimator
+from msaeclust import MSAEClust
 from msaeclust.competitors import SeededKMeans
 
 X, TRUTH = make_blobs(90, n_features=8, centers=3, random_state=0)
@@ -155,7 +155,7 @@ def test_without_labels_there_are_eight_clusters_and_no_classes():
     ],
 )
 def test_bad_input_is_refused_before_training(changes, rows, labels, message, monkeypatch):
-    monkeypatch.setattr(estimator, "train_members", None)
+    monkeypatch.setattr("msaeclust.estimator.clusterer.train_members", None)
     with pytest.raises(ValueError, match=message):
         small(**changes).fit(rows, labels)
 

@@ -8,7 +8,7 @@ from sklearn.cluster import KMeans
 
 from fewlabels.conformance import Case, Step, conformance_command
 from fewlabels.experiments import draw_labels
-from msaeclust.competitors.conformance import competitor_cases
+from msaeclust.conformance.competitors import competitor_cases
 from msaeclust.member import WEIGHT_NAMES, Settings, Weights, Widths, new_member
 from msaeclust.multiresolution import (
     draw_members,
@@ -41,7 +41,7 @@ def cases() -> Iterator[Case]:
 def _algorithm_1(
     name: str, X: np.ndarray, labels: np.ndarray, settings: Settings, rng: np.random.Generator
 ) -> Case:
-    from msaeclust.tracing import trace_training
+    from msaeclust.conformance.tracing import trace_training
 
     member = new_member(N_FEATURES, Widths(9, 5), labels, settings.epochs, rng)
     order_all, order_labelled = zip(*member.orders, strict=True)

@@ -13,11 +13,11 @@ import keras
 import numpy as np
 from keras import ops
 
-from msaeclust.backend import compile_with_xla, take_rows, value_and_gradient
+from msaeclust.engine.backend import compile_with_xla, take_rows, value_and_gradient
+from msaeclust.engine.stacks import resize
 from msaeclust.member import Member, Settings, Shape, Trained
 from msaeclust.rmsprop import decayed_rate, rmsprop_step
 from msaeclust.ssae import autoencoder_of, build_ssae, row_losses
-from msaeclust.stacks import resize
 
 type Tensor = Any
 N_AUTOENCODER_WEIGHTS = 8  # Theta_1 and Theta_2 come first, then the classifier's two

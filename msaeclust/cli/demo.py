@@ -9,7 +9,7 @@ from fewlabels.experiments import draw_labels
 from fewlabels.files import atomic_path
 from fewlabels.labels import UNLABELLED
 from msaeclust.drawing import by_class, draw_classes
-from msaeclust.estimator import MSAEClust
+from msaeclust.estimator.clusterer import MSAEClust
 from msaeclust.experiments.measures import nmi, project
 from msaeclust.kmeans import best_kmeans
 from msaeclust.multiresolution import unit_scale

@@ -7,7 +7,7 @@ import keras
 import numpy as np
 
 from fewlabels.conformance import Step
-from msaeclust.backend import value_and_gradient
+from msaeclust.engine.backend import value_and_gradient
 from msaeclust.member import WEIGHT_NAMES, Member, Settings, Shape
 from msaeclust.rmsprop import decayed_rate, rmsprop_step
 from msaeclust.ssae import autoencoder_of, build_ssae, row_losses

@@ -1,0 +1,1 @@
+"""The cases with which a port is checked, step by step."""
