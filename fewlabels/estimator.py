@@ -15,11 +15,12 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import UndefinedMetricWarning
 from sklearn.utils.validation import check_is_fitted
 
+from fewlabels.errors import FewerClustersWarning
 from fewlabels.labels import UNLABELLED, encode_held_out
 from fewlabels.model_files import storage
 from fewlabels.model_files.archive import ModelFile, blaming, read_model
 from fewlabels.tables.read import read_table
-from fewlabels.tables.table import RESULT_COLUMNS
+from fewlabels.tables.table import RESULT_COLUMNS, counted
 from fewlabels.validation import Rows, refuse_misaligned
 
 
@@ -85,6 +86,19 @@ class FewLabelsEstimator(BaseEstimator, ABC):
         draft.__dict__ = {k: v for k, v in vars(self).items() if not k.endswith("_")}
         yield draft
         self.__dict__ = dict(vars(draft))
+        if shortfall := self.cluster_shortfall():
+            warnings.warn(shortfall, FewerClustersWarning, stacklevel=4)
+
+    def cluster_shortfall(self) -> str:
+        """A sentence on a fit that gave fewer clusters than its parameters ask for, or else ""."""
+        parameters = self.get_params(deep=False)
+        asked = parameters.get("n_clusters") or parameters.get("n_components") or 0
+        if "n_clusters" in parameters and not asked:
+            asked = len(self.classes_)
+        found = len(np.unique(self.labels_))
+        if found >= asked or parameters.get("clusterer") is not None:
+            return ""
+        return f"Found {counted(found, 'cluster')}, fewer than the {asked:,} that were asked for."
 
     def class_names(self, class_code: np.ndarray) -> np.ndarray:
         """The names of class codes. Without labels there are none, and the codes stay -1."""

@@ -1,6 +1,8 @@
 """Turn a partly labelled `y` into class names and integer codes."""
 
 import math
+import warnings
+from collections import Counter
 from numbers import Real
 from typing import NamedTuple
 
@@ -9,12 +11,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from fewlabels.errors import InputError
+from fewlabels.markers import Marker, Name, find_markers, may_be_marker, same
 
 UNLABELLED = -1
-
-type Name = str | float
-# The value of `y` that means "no label", or None for none, or "auto".
-type Marker = Name | None
 
 
 class Labels(NamedTuple):
@@ -27,17 +26,20 @@ class Labels(NamedTuple):
 def encode_labels(y: ArrayLike | None, n_rows: int, unlabelled: Marker = "auto") -> Labels:
     """Encode `y`, in which None, NaN, pd.NA and empty text always mean "no label".
 
-    `unlabelled` is one more value with that meaning, or None for no other. "auto" takes -1,
-    and refuses where -1 could be a class.
+    `unlabelled` is one more value with that meaning, or None for no other. "auto" takes -1 and
+    words such as "unknown", and refuses where they could be classes. See docs/tables.md.
     """
     if y is None:
         return Labels(np.empty(0, dtype=int), np.full(n_rows, UNLABELLED))
     codes, distinct = _factorize(y, n_rows)
-    names = [value for value in distinct if str(value).strip()]
-    if _is_auto(unlabelled):
-        unlabelled = _default_marker(names, len(names) < len(distinct) or bool((codes < 0).any()))
-    if not pd.isna(unlabelled):
-        names = [name for name in names if not _same(name, unlabelled)]
+    counts = Counter[Name]()
+    for value, count in zip(distinct, np.bincount(codes[codes >= 0]).tolist(), strict=True):
+        if str(value).strip():
+            counts[value] += count
+    markers = find_markers(counts, n_rows - counts.total(), unlabelled, minus_one_in(y))
+    for note in markers.notes:
+        warnings.warn(note, stacklevel=2)
+    names = [name for name in counts if name not in markers.names]
     if not names:
         return encode_labels(None, n_rows)
     if not all(isinstance(name, Real | np.bool_) for name in names):
@@ -56,14 +58,22 @@ def encode_held_out(
 ) -> np.ndarray:
     """The codes of `y` among the `classes` of a fit. A class new to the fit gets `len(classes)`.
 
-    A few held-out rows cannot tell what -1 means, so it keeps the meaning that it had in the fit.
+    A few held-out rows cannot tell what -1 or "unknown" means, so each is a class only if it was
+    one in the fit.
     """
-    if _is_auto(unlabelled):
-        unlabelled = None if any(_same(name, UNLABELLED) for name in classes) else UNLABELLED
-    held_out = encode_labels(y, n_rows, unlabelled)
-    code_of = {label_text(name): code for code, name in enumerate(classes)}
-    lookup = [code_of.get(label_text(name), len(classes)) for name in held_out.classes]
-    return np.array([*lookup, UNLABELLED])[held_out.codes]
+    if y is None:
+        return np.full(n_rows, UNLABELLED)
+    codes, distinct = _factorize(y, n_rows)
+    code_of, minus_one = {label_text(name): i for i, name in enumerate(classes)}, minus_one_in(y)
+
+    def new(name: Name) -> int:
+        marks = unlabelled is not None and (
+            may_be_marker(name, minus_one) or same(name, unlabelled)
+        )
+        return UNLABELLED if marks or not str(name).strip() else len(classes)
+
+    lookup = [code_of.get(label_text(name), new(name)) for name in distinct]
+    return np.array([*lookup, UNLABELLED])[codes]
 
 
 def label_text(name: object) -> str:
@@ -73,7 +83,13 @@ def label_text(name: object) -> str:
     return str(name)
 
 
-def _factorize(y: ArrayLike | None, n_rows: int) -> tuple[np.ndarray, list[Name]]:
+def minus_one_in(y: ArrayLike) -> int:
+    """What -1 becomes in the type of `y`: 255 in uint8."""
+    dtype = np.asarray(y).dtype if hasattr(y, "__array__") else np.dtype(int)
+    return np.iinfo(dtype).max if dtype.kind == "u" else -1
+
+
+def _factorize(y: ArrayLike, n_rows: int) -> tuple[np.ndarray, list[Name]]:
     values = np.asarray(y, dtype=object)
     if values.shape not in ((n_rows,), (n_rows, 1)):
         raise InputError(
@@ -86,33 +102,3 @@ def _factorize(y: ArrayLike | None, n_rows: int) -> tuple[np.ndarray, list[Name]
     except TypeError as error:
         raise InputError(f"y must hold one string or number a row ({error})") from None
     return codes, [value.decode() if isinstance(value, bytes) else value for value in distinct]
-
-
-def _is_auto(unlabelled: Marker) -> bool:
-    if unlabelled is not None and np.ndim(unlabelled):
-        raise InputError(f"unlabelled must be one value, None or 'auto', not {unlabelled!r}")
-    return isinstance(unlabelled, str) and unlabelled == "auto"
-
-
-def _number(value: Marker) -> float | None:
-    try:
-        return None if value is None else float(value)
-    except TypeError, ValueError:
-        return None
-
-
-def _same(value: Name, marker: Marker) -> bool:
-    """NumPy stores ["a", -1] as text, so "-1" and -1 are one marker."""
-    return value == marker or (_number(marker) is not None and _number(value) == _number(marker))
-
-
-def _default_marker(names: list[Name], has_blanks: bool) -> int | None:
-    numbers = {_number(name) for name in names}
-    if numbers == {-1, 1} and has_blanks:
-        return None
-    if numbers == {-1, 1} or (has_blanks and -1 in numbers and None not in numbers):
-        raise InputError(
-            "-1 could be a class or mean 'no label' here. Say which: unlabelled=-1 "
-            "(--unlabelled -1) for no label, or unlabelled=None (--unlabelled '') for a class"
-        )
-    return UNLABELLED

@@ -10,8 +10,9 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fewlabels.errors import InputError
-from fewlabels.labels import Marker, encode_labels
+from fewlabels.labels import encode_labels
 from fewlabels.limits import refuse_large
+from fewlabels.markers import Marker
 
 type Rows = ArrayLike | pd.DataFrame | sparse.sparray | sparse.spmatrix
 

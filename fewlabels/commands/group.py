@@ -21,7 +21,7 @@ from fewlabels.commands.options import (
     Method,
     Options,
 )
-from fewlabels.errors import InputError
+from fewlabels.errors import FewerClustersWarning, InputError
 from fewlabels.files import check_outputs
 
 
@@ -56,6 +56,7 @@ class _Group(click.Group):
         try:
             with warnings.catch_warnings():
                 warnings.showwarning = _show_warning
+                warnings.simplefilter("ignore", FewerClustersWarning)  # The summary says it.
                 return super().invoke(ctx)
         except click.UsageError as error:
             raise click.UsageError(error.format_message()) from None
@@ -117,8 +118,8 @@ def build_command(method: Method) -> click.Group:
     def fit(**options: Unpack[Options]) -> None:
         """Cluster a table in which a few rows have labels.
 
-        TABLE is a CSV, TSV, xlsx, Parquet or .npy file. The output holds its rows in order, plus
-        cluster, predicted_class and confidence.
+        TABLE is delimited text, ARFF or LIBSVM (compressed or not), a workbook, Parquet or .npy.
+        The output holds its rows in order, plus cluster, predicted_class and confidence.
         """
         from fewlabels.commands import verbs
 

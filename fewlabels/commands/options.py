@@ -104,7 +104,7 @@ LEARNING = [
     click.Option(
         ["--unlabelled"],
         metavar="WORD",
-        help="The word for 'no label', beside blank and ?. By default it is -1; '' means none.",
+        help="The word for 'no label', beside blank, ? and 'unlabelled'; '' means no word.",
     ),
     click.Option(
         ["--label-case"],

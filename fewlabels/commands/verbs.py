@@ -6,19 +6,19 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, NamedTuple
 
-import click
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from fewlabels.commands.options import Method, Options
+from fewlabels.commands.outputs import check_fit_outputs, save_all, say
 from fewlabels.errors import InputError
 from fewlabels.files import check_outputs
 from fewlabels.labels import UNLABELLED, encode_labels
 from fewlabels.model_files import storage
 from fewlabels.model_files.archive import blaming, read_model
 from fewlabels.tables.encode.label_column import LabelColumn, read_labels
-from fewlabels.tables.encode.recipe import Features, Recipe
+from fewlabels.tables.encode.recipe import Features, Recipe, told_kinds
 from fewlabels.tables.read import Layout, read_table
 from fewlabels.tables.table import Table, counted, listing
 from fewlabels.tables.writing import carried_names, check_writable, write_results
@@ -39,27 +39,32 @@ class Prepared(NamedTuple):
 
 def fit(method: Method, options: Options) -> None:
     output, model_path, report = options["output"], options["model"], options["report"]
-    check_outputs([output, model_path, report], [options["table"]])
-    check_writable(output)
-    if report and report.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"Cannot write {report}: a report's name must end in .html")
+    check_fit_outputs(options["table"], output, model_path, report)
     table, recipe, features, labels, summary = _prepare(options)
     check_writable(output, table)
-    model = _build(method, options)
-    _say(summary)
+    model = _build(method, options, labels)
+    say(summary)
     _announce(_forecast(model, features, labels))
     model.fit(features.X, labels.y)
     model.recipe_ = recipe
-    _say(_outcome(model))
-    if model_path:
-        model.save(model_path)
-        _say([f"Wrote the model to {model_path}"])
-    _write(output, table, recipe, features, model.results())
-    if report:
-        from fewlabels.report import write_report
+    say(_outcome(model))
 
-        write_report(report, model, table, features.X.to_numpy(), labels.y, summary)
-        _say([f"Wrote the report to {report}"])
+    def save_results() -> None:
+        _write(output, table, recipe, features, model.results())
+
+    def save_model() -> None:
+        if model_path:
+            model.save(model_path)
+            say([f"Wrote the model to {model_path}"])
+
+    def save_report() -> None:
+        if report:
+            from fewlabels.report import write_report
+
+            write_report(report, model, table, features.X.to_numpy(), labels.y, summary)
+            say([f"Wrote the report to {report}"])
+
+    save_all([save_results, save_model, save_report])
 
 
 def predict(method: Method, options: Options) -> None:
@@ -74,7 +79,7 @@ def predict(method: Method, options: Options) -> None:
     check_writable(output, table)
     features = recipe.apply(table, options["decimal"], options["missing"])
     model = resolve_name(method.estimator).from_file(stored)
-    _say([_size(table), *table.notes, *features.notes])
+    say([_size(table), *table.notes, *features.notes])
     _write(output, table, recipe, features, model.results(features.X))
 
 
@@ -84,14 +89,14 @@ def check(method: Method, options: Options) -> None:
     sizes = np.bincount(codes[codes != UNLABELLED])
     if (sizes > 1).sum() < 2:
         raise InputError("To hide labels, check needs two classes with two or more labels each")
-    model = _build(method, options)
+    model = _build(method, options, labels)
     from fewlabels.commands.check import run_trial, summarise
 
-    _say(summary)
+    say(summary)
     n_fits = min(options["folds"], int(sizes[sizes > 1].sum())) + 1
     _announce(n_fits * _forecast(model, features, labels))
     trial = run_trial(model, features.X.to_numpy(), codes, options["folds"], options["seed"])
-    _say(["", *summarise(trial)])
+    say(["", *summarise(trial)])
 
 
 def _read(options: Options, layout: Layout) -> Table:
@@ -108,11 +113,7 @@ def _prepare(options: Options) -> Prepared:
     label = None if options["label"] is None else table.find([options["label"]])[0]
     if len(table.rows) < 2:
         raise InputError(f"{table.source} has one row, and clustering needs more")
-    kinds = {} if label is None else {label: "label"}
-    for kind in ("numeric", "categorical", "ignore"):
-        for name in table.find(list(dict.fromkeys(options[kind]))):
-            if kinds.setdefault(name, kind) != kind:
-                raise InputError(f"Column {name!r} is given to both --{kinds[name]} and --{kind}")
+    kinds = told_kinds(table, label, options["numeric"], options["categorical"], options["ignore"])
     labels = read_labels(table, label, options["unlabelled"], options["label_case"])
     recipe = Recipe.learn(table, label, kinds, options["decimal"], options["missing"])
     features = recipe.apply(table, options["decimal"])
@@ -120,12 +121,12 @@ def _prepare(options: Options) -> Prepared:
     return Prepared(table, recipe, features, labels, summary)
 
 
-def _build(method: Method, options: Options) -> FewLabelsEstimator:
+def _build(method: Method, options: Options, labels: LabelColumn) -> FewLabelsEstimator:
     parameters = {
         option.name: options.get(option.name) for option in method.parameters if option.name
     }
     model = resolve_name(method.estimator)(
-        **parameters, unlabelled=None, progress=True, random_state=options["seed"]
+        **parameters, unlabelled=labels.marker, progress=True, random_state=options["seed"]
     )
     try:
         model.check_parameters()
@@ -141,9 +142,9 @@ def _write(
     columns = dict(zip(results, pa.Table.from_pandas(results).columns, strict=True))
     arrays = {name: cells.combine_chunks() for name, cells in columns.items()}
     write_results(path, table, recipe.label, features.numbers, arrays)
-    renamed = carried_names(table, recipe.label).items()
-    _say(f"The input's {old!r} is {new!r} in the output." for old, new in renamed if old != new)
-    _say([f"Wrote {counted(len(table.rows), 'row')} to {path}"])
+    renamed = carried_names(table, recipe.label, arrays).items()
+    say(f"The input's {old!r} is {new!r} in the output." for old, new in renamed if old != new)
+    say([f"Wrote {counted(len(table.rows), 'row')} to {path}"])
 
 
 def _size(table: Table) -> str:
@@ -153,7 +154,7 @@ def _size(table: Table) -> str:
 
 def _outcome(model: FewLabelsEstimator) -> Iterable[str]:
     clusters = np.unique(model.labels_)
-    yield f"Found {counted(len(clusters), 'cluster')}."
+    yield model.cluster_shortfall() or f"Found {counted(len(clusters), 'cluster')}."
     if len(model.classes_) and model.unreached_[clusters].any():
         numbers = ", ".join(map(str, clusters[model.unreached_[clusters]]))
         yield f"Clusters that no label reached, and whose class is a guess: {numbers}."
@@ -174,9 +175,4 @@ def _announce(seconds: float) -> None:
             if seconds >= 2 * length
         )
         rounded = round(seconds / length, -1 if unit == "second" else 0)
-        _say([f"This should take about {counted(int(rounded), unit)}."])
-
-
-def _say(lines: Iterable[str]) -> None:
-    for line in lines:
-        click.echo(line)
+        say([f"This should take about {counted(int(rounded), unit)}."])

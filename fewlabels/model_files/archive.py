@@ -3,7 +3,7 @@
 import json
 import zipfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple, TypedDict
 
@@ -46,6 +46,13 @@ def write_model(path: Path, header: Header, arrays: Mapping[str, np.ndarray]) ->
         for name, array in arrays.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)
+
+
+def is_model_file(path: Path) -> bool:
+    """Whether this is a model of any method and format version."""
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        return _HEADER in archive.namelist()
+    return False
 
 
 def read_model(path: Path, method: str) -> ModelFile:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fewlabels.errors import InputError
+from fewlabels.markers import marker_beside
 from fewlabels.model_files.archive import Header, ModelFile, write_model
 from fewlabels.tables.encode.columns import Number
 from fewlabels.tables.encode.recipe import Recipe
@@ -62,6 +63,8 @@ def restore[Model: BaseEstimator](
         model.feature_names_in_ = np.array(header["feature_names"], dtype=object)
     if header["recipe"] is not None:
         model.recipe_ = Recipe.from_json(header["recipe"])
+        if model.unlabelled is None:  # As release 0.1.0's commands saved, whatever the labels.
+            model.unlabelled = marker_beside(model.classes_)
     return model, {k.removeprefix(_STATE): v for k, v in arrays.items() if k.startswith(_STATE)}
 
 

@@ -15,6 +15,8 @@ import pyarrow.compute as pc
 from fewlabels.errors import InputError
 
 RESULT_COLUMNS = ("cluster", "predicted_class", "confidence")
+# Columns that may follow those three in an output.
+ADVICE_COLUMNS = ("flag", "label_next")
 
 
 @dataclass(frozen=True)
@@ -32,12 +34,17 @@ class Table:
     notes: list[str] = field(default_factory=list)
 
     @property
-    def holds_results(self) -> bool:
-        """Whether this is an earlier output, perhaps with more labels typed in."""
-        return all(name in self.columns for name in RESULT_COLUMNS)
+    def earlier_results(self) -> list[str]:
+        """The columns that a command added, if this is its output with more labels typed in."""
+        return results_among(list(self.columns))
 
     def find(self, names: Sequence[str]) -> list[str]:
-        """The columns that `names` mean: the same name, or else the only one that reads alike."""
+        """The columns that `names` mean: the same name, or else the only one that reads alike.
+
+        A column that gave up its name to a result is still meant by that name.
+        """
+        moved = {name: f"input_{name}" for name in self.earlier_results}
+        moved = {old: new for old, new in moved.items() if new in self.columns and new not in names}
         alike: dict[str, list[str]] = {}
         for column in self.columns:
             alike.setdefault(name_key(column), []).append(column)
@@ -46,7 +53,7 @@ class Table:
             matches = [name] if name in self.columns else alike.get(name_key(name), [])
             if len(matches) > 1:
                 raise InputError(f"{name!r} could be any of the columns {listing(matches)}")
-            found += matches
+            found += [moved.get(match, match) for match in matches]
             missing += [] if matches else [name]
         if missing:
             close = get_close_matches(missing[0], set(self.columns) - set(names), n=1)
@@ -66,6 +73,14 @@ class Table:
         """A cell's place and content, to open a message."""
         cell = shorten(str(self.columns[column][int(index)].as_py()))
         return f"{self.source}, row {self.rows[index]}: column {column!r} holds {cell!r}"
+
+
+def results_among(names: Sequence[str]) -> list[str]:
+    """Those of a header's `names` that a command added. A `flag` before them is the user's."""
+    if not set(RESULT_COLUMNS) <= set(names):
+        return []
+    following = names[names.index(RESULT_COLUMNS[0]) :]
+    return [*RESULT_COLUMNS, *(name for name in ADVICE_COLUMNS if name in following)]
 
 
 def name_key(name: str) -> str:

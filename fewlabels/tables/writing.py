@@ -1,7 +1,8 @@
 """Write the input's rows with their results, so that a spreadsheet shows text as text."""
 
 import datetime
-from collections.abc import Mapping
+import tempfile
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -12,12 +13,13 @@ import pyarrow.parquet
 from fewlabels.errors import InputError
 from fewlabels.files import atomic_path
 from fewlabels.limits import refuse_over
-from fewlabels.tables.table import RESULT_COLUMNS, Table, as_text
+from fewlabels.tables.table import ADVICE_COLUMNS, RESULT_COLUMNS, Table, as_text, shorten
 
 type Columns = Mapping[str, pa.Array]
 _FORMULA = r"^[\t\r]|^\s*[-=+@]\s*\S"
 _NUMBER = r"^\s*[-+][$€£¥]?[\d.,' ]*\d[.,]?([eE][-+]?\d+)? ?[%$€£¥]?\s*$"
 _SEPARATORS = {".csv": ",", ".txt": ",", ".tsv": "\t"}
+_EXCEL_CELL = 32_767
 _BATCH_CELLS = 1_000_000
 
 
@@ -29,23 +31,29 @@ def check_writable(path: Path, table: Table | None = None) -> None:
     if suffix == ".xlsx" and table:
         advice = "That is Excel's limit: write .csv or .parquet"
         refuse_over(1_048_575, len(table.rows), "rows", advice)
-        refuse_over(16_384, len(table.columns) + len(RESULT_COLUMNS), "columns", advice)
+        n_added = len(RESULT_COLUMNS + ADVICE_COLUMNS)
+        refuse_over(16_384, len(table.columns) + n_added, "columns", advice)
         for name, cells in table.columns.items():
-            if pa.types.is_string(cells.type):
-                longest = pc.max(pc.utf8_length(cells)).as_py() or 0
-                refuse_over(32_767, longest, f"characters in a cell of {name!r}", advice)
+            if not pa.types.is_primitive(cells.type):
+                longest = _most_utf16_units(pa.concat_arrays([as_text(cells), pa.array([name])]))
+                what = f"characters in a cell of {shorten(name)!r}"
+                refuse_over(_EXCEL_CELL, longest, what, advice)
 
 
-def carried_names(table: Table, label: str | None) -> dict[str, str]:
-    """Each input column's name in the output, where the results' own names are taken."""
-    names = {}
+def _most_utf16_units(text: pa.Array) -> int:
+    """The longest cell as Excel counts, for which an emoji is two. Short cells count as 0."""
+    long = text.filter(pc.greater(pc.binary_length(text), _EXCEL_CELL)).to_pylist()
+    return max((len(cell.encode("utf-16-le")) // 2 for cell in long), default=0)
+
+
+def carried_names(table: Table, label: str | None, results: Collection[str]) -> dict[str, str]:
+    """Each input column's name in the output, where the names of the `results` are taken."""
+    names, replaced = {}, set(table.earlier_results) - {label}
     for name in table.columns:
-        if name in RESULT_COLUMNS and table.holds_results and name != label:
+        if name in replaced:
             continue
         names[name] = name
-        while names[name] in RESULT_COLUMNS or (
-            names[name] != name and names[name] in table.columns
-        ):
+        while names[name] in results or (names[name] != name and names[name] in table.columns):
             names[name] = f"input_{names[name]}"
     return names
 
@@ -59,7 +67,7 @@ def write_results(
 ) -> None:
     """Write `table` and `results`. Formats that have types get the `numbers` as numbers."""
     suffix = path.suffix.lower()
-    names = carried_names(table, label)
+    names = carried_names(table, label, results)
     columns = {new: table.columns[old] for old, new in names.items()} | dict(results)
     parsed = {
         new: numbers[old]
@@ -68,7 +76,8 @@ def write_results(
     }
     with atomic_path(path) as scratch:
         if suffix == ".xlsx":
-            _write_workbook(scratch, columns, parsed)
+            with tempfile.TemporaryDirectory(dir=scratch.parent) as folder:
+                _write_workbook(scratch, columns, parsed, folder)
         elif suffix == ".parquet":
             columns |= {name: pa.array(v, from_pandas=True) for name, v in parsed.items()}
             pyarrow.parquet.write_table(pa.table(columns), scratch)
@@ -102,10 +111,12 @@ def _fields(cells: pa.Array, separator: str) -> pa.Array:
     return pc.replace_with_mask(cells, wordy, text)
 
 
-def _write_workbook(path: Path, columns: Columns, numbers: Mapping[str, np.ndarray]) -> None:
+def _write_workbook(
+    path: Path, columns: Columns, numbers: Mapping[str, np.ndarray], scratch_folder: str
+) -> None:
     import xlsxwriter
 
-    options = {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True}
+    options = {"constant_memory": True, "tmpdir": scratch_folder, "use_zip64": True}
     book = xlsxwriter.Workbook(path, {**options, "nan_inf_to_errors": True})
     sheet = book.add_worksheet()
     sheet.freeze_panes(1, 0)

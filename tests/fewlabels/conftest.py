@@ -14,8 +14,8 @@ class Shell:
     def __init__(self, main):
         self.main = main
 
-    def invoke(self, line):
-        return CliRunner().invoke(self.main, shlex.split(line), catch_exceptions=False)
+    def invoke(self, line, charset="utf-8"):
+        return CliRunner(charset).invoke(self.main, shlex.split(line), catch_exceptions=False)
 
     def __call__(self, line):
         result = self.invoke(line)

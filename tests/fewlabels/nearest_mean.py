@@ -13,8 +13,11 @@ from fewlabels.validation import validate_new, validate_training
 class NearestMean(FewLabelsEstimator):
     """One cluster at each class's mean, and one at the row farthest from them all."""
 
-    def __init__(self, seconds=0.0, unlabelled="auto", progress=False, random_state=0):
+    def __init__(
+        self, seconds=0.0, n_components=None, unlabelled="auto", progress=False, random_state=0
+    ):
         self.seconds = seconds
+        self.n_components = n_components
         self.unlabelled = unlabelled
         self.progress = progress
         self.random_state = random_state
@@ -69,7 +72,10 @@ main = build_command(
         summary="A toy.",
         estimator="nearest_mean:NearestMean",
         demo="nearest_mean:run_demo",
-        parameters=[parameter("seconds", 0.0, "The forecast to give.")],
+        parameters=[
+            parameter("seconds", 0.0, "The forecast to give."),
+            parameter("n_components", None, "Asked for in vain.", int),
+        ],
         verbs={"again": ("nearest_mean:main", "A further verb."), "absent": ("absent:verb", "No.")},
     )
 )

@@ -6,7 +6,7 @@ import pytest
 from scipy import sparse
 from sklearn.exceptions import NotFittedError
 
-from fewlabels.errors import InputError
+from fewlabels.errors import FewerClustersWarning, InputError
 
 X, Y = pd.DataFrame({"x": [0.0, 1, 9, 10], "z": 0.0}), pd.Series(["a", None, None, "b"])
 
@@ -39,6 +39,11 @@ def test_a_failed_first_fit_leaves_no_fit(model):
 def test_a_refit_keeps_nothing_of_the_earlier_one(model):
     model.fit(X, Y).recipe_ = "earlier"
     assert not {"recipe_", "feature_names_in_"} & vars(model.fit(X.to_numpy(), Y)).keys()
+
+
+def test_too_few_clusters_are_a_warning(model):
+    with pytest.warns(FewerClustersWarning, match="3 clusters, fewer than the 4"):
+        model.set_params(n_components=4).fit(X, Y)
 
 
 def test_labels_with_another_index_are_refused(model):

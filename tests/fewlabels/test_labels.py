@@ -11,6 +11,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from fewlabels.errors import InputError
 from fewlabels.labels import encode_labels
 from fewlabels.tables.encode.label_column import read_labels
 from fewlabels.tables.read import read_table
@@ -76,11 +77,69 @@ def test_case_that_may_carry_meaning_needs_the_option(cells):
     assert column(cells, case="merge").n_classes == 1
 
 
-def test_na_could_be_a_class():
-    with pytest.raises(ValueError, match=r"row 2.*--unlabelled 'NA'"):
-        column(["EU", "NA"])
-    assert column(["EU", "NA"], unlabelled="NA").y.tolist() == ["EU", None]
-    assert column(["EU", "NA"], unlabelled="").y.tolist() == ["EU", "NA"]
+def in_python(cells, **options):
+    classes, codes = encode_labels(cells, len(cells), **options)
+    return [None if code < 0 else classes[code] for code in codes]
+
+
+@pytest.mark.parametrize("word", ["unlabeled", "Unlabelled", "no label", "NOT_LABELED", "?"])
+def test_a_plain_word_is_no_label_however_rare(word):
+    cells, y = ["a", "a", "b", word, ""], ["a", "a", "b", None, None]
+    assert column(cells).y.tolist() == in_python(cells) == in_python(cells, unlabelled=-1) == y
+    assert word in in_python(cells, unlabelled=None)
+
+
+@pytest.mark.parametrize("word", ["Unknown", "none", "NA", "n/a", "<NA>", "-"])
+def test_a_doubtful_word_is_no_label_where_it_stands_for_the_blanks(word):
+    cells, y = ["a", "b", *[word] * 3], ["a", "b", None, None, None]
+    assert column(cells).y.tolist() == y
+    assert f"{word!r} fills most" in column(cells).notes[-1]
+    with pytest.warns(UserWarning, match="fills most"):
+        assert in_python(cells) == y
+    assert column(cells, unlabelled="").y.tolist() == in_python(cells, unlabelled=None) == cells
+
+
+@pytest.mark.parametrize("others", [[], ["NA", "NA", "NA", ""], ["NA", "NA", "NA", "unlabeled"]])
+def test_elsewhere_a_doubtful_word_needs_the_option(others):
+    cells = ["EU", "NA", *others]
+    with pytest.raises(InputError, match=r"row 2.*--unlabelled 'NA'"):
+        column(cells)
+    with pytest.raises(InputError, match="unlabelled='NA'"):
+        in_python(cells)
+    assert column(cells, unlabelled="NA").y.tolist()[:2] == ["EU", None]
+    assert column(cells, unlabelled="").y.tolist()[:2] == ["EU", "NA"]
+
+
+def test_a_second_doubtful_word_is_not_swept_away():
+    cells = ["mild", "none", *["NA"] * 5]
+    with pytest.raises(InputError, match="'none', which could be a class"):
+        column(cells)
+    assert column(cells, unlabelled="NA").n_classes == 2
+
+
+@pytest.mark.parametrize(
+    ("word", "present"),
+    [("unlabelled", "unlabeled"), ("NA", "N/A"), ("pending", "Pending"), ("-99", "-999")],
+)
+def test_a_word_that_nearly_matches_is_an_error(word, present):
+    with pytest.raises(InputError, match=f"Did you mean {present!r}"):
+        column(["1", "2", present], unlabelled=word)
+    assert column(["1", "2"], unlabelled=word).n_classes == 2
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.uint64])
+def test_minus_one_in_an_unsigned_type(dtype, nearest_mean):
+    y, expected = np.array([0, 1, -1]).astype(dtype), [0, 1, None]
+    assert in_python(y) == in_python(pd.Series(y), unlabelled=-1) == expected
+    assert column(y).y.tolist() == expected
+    assert nearest_mean.NearestMean().fit([[0], [1], [2]], y).score([[0], [1], [2]], y) == 1
+
+
+@pytest.mark.parametrize("y", [[0, 255], [1, 255], range(256)])
+def test_255_may_be_a_class(y):
+    with pytest.raises(InputError, match="unlabelled=255"):
+        in_python(np.array(y, dtype=np.uint8))
+    assert in_python(np.array(y, dtype=np.uint8), unlabelled=None) == list(y)
 
 
 @pytest.mark.parametrize(("y", "cause"), [([1, 2], "3 rows"), ([1, np.inf, 2], "infinity")])
@@ -92,7 +151,7 @@ def test_bad_labels(y, cause):
 def test_score_counts_labelled_rows_only(nearest_mean):
     X = [[0], [1], [9], [10]]
     model = nearest_mean.NearestMean().fit(X, ["a", None, None, "b"])
-    assert model.score(X, ["a", -1, "a", None]) == 0.5
+    assert model.score(X, ["a", -1, "a", "unknown"]) == 0.5
     assert model.score(X, ["a", "new", "b", "b"]) == 0.75
     with pytest.warns(UndefinedMetricWarning):
         assert model.score(X, [None] * 4) == 0

@@ -1,15 +1,16 @@
 """Read the label column of a table."""
 
 import re
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
 
 from fewlabels.errors import InputError
-from fewlabels.labels import UNLABELLED, encode_labels
+from fewlabels.labels import UNLABELLED, encode_labels, minus_one_in
 from fewlabels.limits import MAX_CLASSES, refuse_over
-from fewlabels.tables.encode.numbers import EMPTY_WORDS
-from fewlabels.tables.encode.words import case_may_matter, case_variants, read_words, tidy
+from fewlabels.markers import Marker, Name, find_markers, marker_beside, refuse_near_miss, same
+from fewlabels.tables.encode.words import Words, case_may_matter, case_variants, read_words, tidy
 from fewlabels.tables.table import Table, counted, listing, shorten
 
 _INTEGER = re.compile(r"0|-?[1-9]\d{0,17}")
@@ -17,11 +18,15 @@ _CLASSES_SHOWN = 12
 
 
 class LabelColumn(NamedTuple):
-    """`y` holds None where a row has no label. `notes` are for the summary."""
+    """`y` holds None where a row has no label. `notes` are for the summary.
+
+    `marker` is the `unlabelled` for an estimator that is fitted to `y`, and later scored.
+    """
 
     y: np.ndarray
     n_classes: int
     notes: list[str]
+    marker: Marker = "auto"
 
 
 def read_labels(
@@ -29,17 +34,44 @@ def read_labels(
 ) -> LabelColumn:
     """The labels in the column `name`.
 
-    Blank and "?" mean no label. `unlabelled` is the only other word that does; without it, -1
-    follows the estimators' rule. `case` is "merge" or "keep", for labels that differ only in case.
+    Blank and "?" mean no label, and other words follow the estimators' rule, in which "" stands
+    for `unlabelled=None`. `case` is "merge" or "keep", for labels that differ only in case.
     """
     if name is None:
         note = "No --label was given, so rows get a cluster and no class."
         return LabelColumn(np.full(len(table.rows), None), 0, [note])
-    words = read_words(table.columns[name])
-    counts, notes = words.counts(), []
-    if unlabelled is None:
-        _refuse_words_for_nothing(table, name, words.distinct, words.code)
+    cells = table.columns[name]
+    words = read_words(cells)
+    merged, notes = _merge_spellings(words.counts(), case)
+    words = Words([merged.get(word, word) for word in words.distinct], words.code)
+    counts = words.counts()
+    marker = "auto" if unlabelled is None else merged.get(tidy(unlabelled), tidy(unlabelled))
+    if unlabelled and marker and not any(same(word, marker) for word in counts):
+        refuse_near_miss("--unlabelled", marker, counts)
+
+    def where(word: Name) -> str:
+        return table.where(name, int(np.argmax(words.code == words.distinct.index(str(word)))))
+
+    minus_one = minus_one_in(cells.drop_null()[:1])
+    n_blank = len(table.rows) - counts.total()
+    markers = find_markers(counts, n_blank, marker or unlabelled, minus_one, where)
+    distinct = ["" if word in markers.names else word for word in words.distinct]
+    classes, codes = encode_labels(distinct, len(distinct), None)
+    advice = "Is it the label column?"
+    refuse_over(MAX_CLASSES, len(classes), f"classes in column {name!r}", advice)
+    codes = codes[words.code]
+    names = classes.tolist()
+    if all(_INTEGER.fullmatch(str(word)) for word in names):
+        names = list(map(int, names))
+    y = np.array([*names, None], dtype=object)[codes]
+    notes = [_describe(name, names, codes), *notes, *markers.notes]
+    return LabelColumn(y, len(names), notes, marker_beside(names, marker or "auto"))
+
+
+def _merge_spellings(counts: Counter[str], case: str | None) -> tuple[dict[str, str], list[str]]:
+    """Each label's commonest spelling, and a note on each that has several."""
     merged: dict[str, str] = {}
+    notes = []
     for variants in case_variants(counts) if case != "keep" else []:
         if case is None and case_may_matter(variants):
             raise InputError(
@@ -50,30 +82,7 @@ def read_labels(
         notes.append(
             f"The labels {listing(variants)} are one class (--label-case keep parts them)."
         )
-    marker = "auto" if unlabelled is None else merged.get(tidy(unlabelled), tidy(unlabelled))
-    distinct = [merged.get(word, word) for word in words.distinct]
-    classes, codes = encode_labels(distinct, len(distinct), marker)
-    advice = "Is it the label column?"
-    refuse_over(MAX_CLASSES, len(classes), f"classes in column {name!r}", advice)
-    codes = codes[words.code]
-    names = classes.tolist()
-    if all(_INTEGER.fullmatch(str(word)) for word in names):
-        names = list(map(int, names))
-    y = np.array([*names, None], dtype=object)[codes]
-    return LabelColumn(y, len(names), [_describe(name, names, codes), *notes])
-
-
-def _refuse_words_for_nothing(
-    table: Table, name: str, distinct: list[str], index: np.ndarray
-) -> None:
-    """R writes NA for a missing label, and an atlas writes it for North America."""
-    suspect = set(EMPTY_WORDS) - {""} - ({"-", "--"} if "+" in distinct else set())
-    for code, word in enumerate(distinct):
-        if word.lower() in suspect:
-            raise InputError(
-                f"{table.where(name, int(np.argmax(index == code)))}, which could be a class or "
-                f"mean no label. Use --unlabelled '{word}', or --unlabelled '' for a class"
-            )
+    return merged, notes
 
 
 def _describe(name: str, classes: list[object], codes: np.ndarray) -> str:

@@ -13,7 +13,7 @@ from fewlabels.tables.encode.columns import Category, LeftOut, Number, plan_colu
 from fewlabels.tables.encode.numbers import NumberReader
 from fewlabels.tables.encode.words import case_may_matter, read_words, word_key
 from fewlabels.tables.read import Layout
-from fewlabels.tables.table import RESULT_COLUMNS, Table, counted, listing
+from fewlabels.tables.table import Table, counted, listing
 
 # A recipe as JSON holds it. The dataclasses' fields give the keys and their types.
 type StoredRecipe = dict[str, Any]
@@ -48,7 +48,7 @@ class Recipe:
     ) -> Self:
         """Plan every column but `label`. `kinds` holds the user's overrides."""
         numbers = NumberReader(table, decimal, missing)
-        earlier = RESULT_COLUMNS if table.holds_results else ()
+        earlier = table.earlier_results
         plans = [
             LeftOut(name, "an earlier result")
             if name in earlier and name not in kinds
@@ -153,6 +153,22 @@ class Recipe:
                     f"{table.source} has {n_found} numbered columns, and the model's table had "
                     f"{n_fitted}. Keep each in its place, the label's too, even if it is empty"
                 )
+
+
+def told_kinds(
+    table: Table,
+    label: str | None,
+    numeric: Sequence[str] = (),
+    categorical: Sequence[str] = (),
+    ignore: Sequence[str] = (),
+) -> dict[str, str]:
+    """The kind that the user gave to each column that they named."""
+    kinds = {} if label is None else {label: "label"}
+    for kind, names in {"numeric": numeric, "categorical": categorical, "ignore": ignore}.items():
+        for name in table.find(list(dict.fromkeys(names))):
+            if kinds.setdefault(name, kind) != kind:
+                raise InputError(f"Column {name!r} is given to both --{kinds[name]} and --{kind}")
+    return kinds
 
 
 def _encode_category(

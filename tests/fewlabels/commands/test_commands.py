@@ -73,6 +73,11 @@ def test_a_class_that_no_cluster_took_is_named(run):
     assert "No cluster took the class b." in Path("r.html").read_text()
 
 
+def test_too_few_clusters_are_said_once(run, shop):
+    said = run("fit shop.csv --label kind -o out.csv --n-components 9")
+    assert said.count("Found 4 clusters, fewer than the 9 that were asked for.") == 1
+
+
 def test_limits(run):
     many = np.arange(limits.MAX_CLASSES + 1)
     pd.DataFrame({"x": many / 7, "y": many}).to_csv("classes.csv")

@@ -11,6 +11,7 @@ import pytest
 from sklearn.exceptions import NotFittedError
 
 from fewlabels.model_files import archive as model_file
+from fewlabels.tables.read import read_table
 
 
 @pytest.fixture
@@ -52,6 +53,24 @@ def test_python_reads_and_writes_the_commands_file(nearest_mean, shop, fitted):
     assert model.predict_table(shop[5:7]).index.tolist() == [5, 6]
     model.save("again")
     assert Path("again").read_bytes() == Path("m").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("classes", "nothing", "option"),
+    [([0, 1], -1, ""), (["a", "b"], "unknown", ""), ([-1, 1], 0, "--unlabelled 0")],
+)
+def test_a_commands_model_scores_its_own_labels(run, nearest_mean, classes, nothing, option):
+    table = pd.DataFrame({"x": [0.5, 9.5] * 5, "y": [*classes, *[nothing] * 8]})
+    table.to_csv("t.csv", index=False)
+    run(f"fit t.csv --label y -o out.csv --model m {option}")
+    assert nearest_mean.NearestMean.load("m").score(table[["x"]], table.y) == 1
+
+
+def test_an_older_commands_model_does_not_count_minus_one(nearest_mean, shop, fitted):
+    rewrite("model.json", lambda text: text.replace(b'"auto"', b"null"))
+    model = nearest_mean.NearestMean.load("m")
+    X = model.recipe_.apply(read_table(shop)).X
+    assert model.score(X, shop.kind.replace("", "-1")) == 1
 
 
 def test_a_new_fit_drops_the_old_preprocessing(nearest_mean, fitted):

@@ -83,6 +83,15 @@ def test_a_column_named_like_a_result_is_kept(run, shop):
     shop.rename(columns={"kind": "cluster"}).to_csv("t.csv", index=False)
     assert "'input_cluster'" in run("fit t.csv --label cluster -o out.csv")
     assert [row[6] for row in rows("out.csv")] == ["input_cluster", *shop.kind]
+    for label in ("cluster", "input_cluster"):
+        run(f"fit out.csv --label {label} -o again.csv")
+        assert rows("again.csv") == rows("out.csv")
+
+
+def test_excel_counts_an_emoji_twice(run, shop):
+    shop.loc[0, "remark"] = "🍑" * 16_384
+    shop.to_csv("shop.csv", index=False)
+    assert "32,768 characters" in run.error("fit shop.csv --label kind -o out.xlsx")
 
 
 @pytest.mark.parametrize(
@@ -95,6 +104,7 @@ def test_a_column_named_like_a_result_is_kept(run, shop):
         ("-o absent/out.csv", "no folder"),
         ("-o .", "directory"),
         ("-o pipe.csv", "not a regular file"),
+        (f"-o {'x' * 300}.csv", "too long"),
         ("-o out.doc", "must end in"),
         ("-o out.csv --report notes.txt", "must end in .html"),
     ],
@@ -141,6 +151,6 @@ def test_a_full_disk_leaves_earlier_files_whole(run, shop, name):
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
         signal.signal(signal.SIGXFSZ, handler)
-    assert f"{name.split()[-1]}: " in message
+    assert f"{name.split()[0]}: " in message
     assert "too large" in message
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
