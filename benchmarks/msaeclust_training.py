@@ -20,8 +20,8 @@ import numpy as np
 import psutil
 
 from fewlabels.experiments import draw_labels
+from msaeclust.experiments.datasets import scaled_dataset
 from msaeclust.experiments.measures import nmi
-from msaeclust.experiments.trials import scaled_dataset
 
 RESULTS = Path(__file__).with_name("results") / "msaeclust_training.json"
 MEMBERS, EPOCHS, TIMED_EPOCHS = 30, 200, 12

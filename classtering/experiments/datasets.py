@@ -87,6 +87,8 @@ def _bundled(load: Callable, seed: int) -> Sample:
 
 DATA: dict[str, Callable[[int], Sample]] = {
     "Cake": partial(_generated, cake),
+    "Cake of 6": partial(_generated, partial(cake, slices=6)),
+    "Cake of 8": partial(_generated, partial(cake, slices=8)),
     "Gauss": five_gaussians,
     "Chain": partial(_generated, chain),
     "Ring": partial(_generated, ring),

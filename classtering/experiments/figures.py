@@ -1,5 +1,6 @@
 """Figures 2 to 9 of the report, from stored results."""
 
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -7,27 +8,27 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from classtering.drawing import draw_ellipse
+from classtering.experiments.evidence import Evidence
 from classtering.experiments.protocol import FIGURE_CASES
-from classtering.experiments.trials import SEARCHES, picture
-from fewlabels.experiments import Results
+from classtering.experiments.trials import SEARCHES
+from fewlabels.experiments.cells import Json
 
 COLOURS = np.array(["tab:blue", "tab:orange"])
 
 
-def figure(number: int, results: Results) -> Figure:
+def figure(number: int, searches: Mapping[str, Evidence]) -> Figure:
     """The labels that were given, and what each search makes of them."""
     data, per_class = FIGURE_CASES[number]
     page = Figure(figsize=(10.5, 4.2), layout="constrained")
     page.suptitle(f"Fig. {number}: {data}, {per_class} labels a class")
-    for record in results.of(picture):
-        if (record.settings["data"], record.settings["per_class"]) == (data, per_class):
-            _draw(page, record.value)
-            return page
-    page.text(0.5, 0.5, "no stored result", ha="center", color="grey")
+    if stored := searches["authors"].picture((data, per_class)):
+        _draw(page, stored)
+    else:
+        page.text(0.5, 0.5, "no stored result", ha="center", color="grey")
     return page
 
 
-def _draw(page: Figure, stored: dict[str, Any]) -> None:
+def _draw(page: Figure, stored: dict[str, Json]) -> None:
     points, labelled = np.array(stored["points"]), stored["labelled"]
     width, height = np.ptp(points, axis=1)
     page.set_figheight(1 + 3.2 * height / width)

@@ -1,13 +1,13 @@
-"""Which cells each preset of `classtering reproduce` runs."""
+"""The cases and cells of `classtering reproduce`."""
 
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable
 
 from classtering.experiments import departures, trials
-from classtering.experiments.trials import SEARCHES
-from fewlabels.experiments import Cell
+from classtering.experiments.revisions import REVISIONS
+from fewlabels.experiments.cells import Cell, Json
 
 type Case = tuple[str, int]  # a set, and its labels a class
+type Trial = Callable[..., dict[str, Json]]
 
 FIGURE_CASES: dict[int, Case] = {
     2: ("Cake", 2),
@@ -25,57 +25,83 @@ MANIFOLDS = (("Chain", 2), ("Ring", 2))
 SAMPLER = (("Cake", 20), *MANIFOLDS)
 
 # Changes to the estimator under our search, each compared with the same draw without it.
-VARIANTS: dict[str, tuple[dict[str, Any], tuple[Case, ...]]] = {
-    "label spreading": ({"spread_labels": True}, MANIFOLDS),
-    "isotropic noise": ({"noise": "isotropic"}, (("Wine", 5),)),
-    "d factors": ({"n_factors": 13}, (("Wine", 5),)),
-    "low floor": ({"noise_floor": 1e-6}, (("Three digits", 10), ("Gauss with coins", 20))),
+VARIANTS: dict[str, tuple[dict[str, Json], tuple[Case, ...], tuple[str, ...]]] = {
+    "label spreading": (
+        {"spread_labels": True},
+        (("Gauss", 2), *MANIFOLDS),
+        ("accuracy", "Brier score"),
+    ),
+    "isotropic noise": ({"noise": "isotropic"}, (("Wine", 5),), ("S", "accuracy")),
+    "d factors": ({"n_factors": 13}, (("Wine", 5),), ("S", "accuracy")),
+    "low floor": (
+        {"noise_floor": 1e-6},
+        (("Three digits", 10), ("Gauss with coins", 20)),
+        ("S", "accuracy"),
+    ),
 }
-DEPARTURES: dict[str, tuple[Callable[..., dict[str, float]], tuple[Case, ...]]] = {
-    "no cross-covariance": (departures.no_cross_covariance, (("Cake", 20), ("Wine", 5))),
-    "learnt concentrations": (departures.learnt_concentrations, (PLANTED,)),
+DEPARTURES: dict[str, tuple[Trial, tuple[Case, ...], tuple[str, ...]]] = {
+    "no cross-covariance": (
+        departures.no_cross_covariance,
+        (("Cake", 20), ("Wine", 5)),
+        ("F", "rows that change cluster"),
+    ),
+    "learnt concentrations": (
+        departures.learnt_concentrations,
+        (PLANTED,),
+        ("F", "error in dimension"),
+    ),
 }
 
-# The draws of the figures' cases, and of everything else. The paper shows one draw of each figure.
-DRAWS = {"quick": (2, 2), "published": (20, 10), "paper": (100, 100)}
-SECONDS = 0.65
+FIRST_DRAW = 100  # The criteria were fixed after draws 0 to 19 had been seen.
+SHOWN_DRAWS = {"quick": 2, "published": 10, "paper": 100}  # in the tables, for each preset
+SECONDS = 0.6
+EXPERIMENTS: dict[str, Trial] = {
+    trial.__name__: trial
+    for trial in (
+        trials.fit,
+        trials.new_classes,
+        trials.labelled_only,
+        trials.plain_clusters,
+        trials.tightness,
+        trials.picture,
+        departures.no_cross_covariance,
+        departures.learnt_concentrations,
+    )
+}
 
 
-def cells_of(preset: str) -> list[Cell]:
-    """The preset's cells, a draw at a time. Each preset contains the smaller ones."""
-    cells = [_cell(trials.picture, case, draw=0) for case in FIGURE_CASES.values()]
-    main_draws, other_draws = DRAWS[preset]
-    for draw in range(main_draws):
-        cells += _fits(list(FIGURE_CASES.values()), draw)
-        if draw < other_draws:
-            cells += [*_other_claims(draw), *_deviations(draw)]
-    return list({cell.key: cell for cell in cells}.values())
+def cell_of(experiment: str, settings: dict[str, Json]) -> Cell:
+    """The cell with these settings, its forecast and its method's revision."""
+    method = "plain clustering" if experiment == "plain_clusters" else "Classtering"
+    return Cell(EXPERIMENTS[experiment], settings, SECONDS, REVISIONS[method])
 
 
-def _fits(cases: list[Case], draw: int) -> Iterator[Cell]:
-    for case in cases:
-        for search in SEARCHES:
-            yield _cell(trials.fit, case, search=search, draw=draw, changes={})
+def case_cell(trial: Trial, case: Case, **settings: Json) -> Cell:
+    return cell_of(trial.__name__, {"data": case[0], "per_class": case[1], **settings})
 
 
-def _other_claims(draw: int) -> Iterator[Cell]:
-    yield from _fits([PLANTED, WIDE], draw)
-    yield Cell(trials.plain_mixture, {"data": "Cake", "draw": draw}, SECONDS)
-    for search in SEARCHES:
-        yield _cell(trials.tightness, TINY, search=search, draw=draw)
-        yield _cell(trials.labelled_only, ("Cake", 20), search=search, draw=draw)
-        for case in NEW_CLASSES:
-            yield _cell(trials.new_classes, case, search=search, draw=draw)
+def title(case: Case) -> str:
+    return f"{case[0]}, {case[1]} labels"
 
 
-def _deviations(draw: int) -> Iterator[Cell]:
-    for changes, cases in VARIANTS.values():
-        for case in cases:
-            for setting in ({}, changes):
-                yield _cell(trials.fit, case, search="thorough", draw=draw, changes=setting)
-    for function, cases in DEPARTURES.values():
-        yield from (_cell(function, case, draw=draw) for case in cases)
+SENTINELS = [
+    *(
+        case_cell(trials.fit, case, search=search, draw=0, changes={})
+        for search in trials.SEARCHES
+        for case in (("Gauss", 20), ("Wine", 5))
+    ),
+    case_cell(trials.fit, ("Ring", 2), search="thorough", draw=0, changes={"spread_labels": True}),
+    case_cell(trials.new_classes, PLANTED, search="authors", draw=0),
+    case_cell(trials.labelled_only, ("Cake", 20), search="authors", draw=0),
+    case_cell(trials.tightness, TINY, search="authors", draw=0),
+    case_cell(trials.picture, ("Gauss", 2), draw=0),
+    *(case_cell(trial, cases[-1], draw=0) for trial, cases, _ in DEPARTURES.values()),
+    cell_of("plain_clusters", {"data": "Cake", "method": "Gaussian mixture", "draw": 0}),
+]
 
 
-def _cell(function: Callable[..., Any], case: Case, **settings: Any) -> Cell:
-    return Cell(function, {"data": case[0], "per_class": case[1], **settings}, SECONDS)
+def tolerance(cell: Cell, measure: str) -> float | None:
+    """How far rounding may move a measure. It can add a sweep, which moves F by a little."""
+    if cell.function is trials.picture and measure != "accuracy":
+        return None
+    return 0.05 if measure in ("F", "gap", "gap in one mode") else 0.002

@@ -11,10 +11,11 @@ import numpy as np
 type Sample = tuple[np.ndarray, np.ndarray]
 
 
-def cake(n_rows: int = 1000, seed: int = 0) -> Sample:
-    """A uniform disc whose opposite quarters share a class (Fig. 2-4)."""
+def cake(n_rows: int = 1000, seed: int = 0, slices: int = 4) -> Sample:
+    """A uniform disc, in equal slices of alternating classes (Fig. 2-4)."""
     X = _annulus(n_rows, 0, 1, np.random.default_rng(seed))
-    return X, (X[:, 0] * X[:, 1] > 0).astype(int)
+    turns = np.arctan2(X[:, 1], X[:, 0]) / (2 * np.pi)
+    return X, 1 - np.floor(turns * slices).astype(int) % 2
 
 
 def gauss(n_rows: int = 600, seed: int = 0) -> Sample:

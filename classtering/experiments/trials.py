@@ -1,30 +1,33 @@
 """The cells of `classtering reproduce`. `draw` seeds the rows, the labels and the search."""
 
 import math
-from typing import Any
 
 import numpy as np
+from sklearn.cluster import DBSCAN, MeanShift
 from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
+from sklearn.preprocessing import scale
 
 from classtering.estimator import Classtering
 from classtering.experiments.datasets import DATA, RANKS, Sample
 from classtering.experiments.exact import log_evidence
 from classtering.model import Data, Model
+from fewlabels.experiments.cells import Json
 
 SEARCHES = {"authors": "The authors' search", "thorough": "Our search"}
+PLAIN_METHODS = ("DBSCAN", "Mean shift", "Gaussian mixture")
 CHAIN_VIEW = np.array([[0.25, 0.8], [1.0, 0.0], [-0.25, 0.6]])  # shows both links
 PIXELS = 999
 
 
-def as_printed(search: str, seed: int, **changes: Any) -> Classtering:
+def as_printed(search: str, seed: int, **changes: Json) -> Classtering:
     """The estimator without label spreading, which is not in the paper."""
     model = Classtering(search=search, spread_labels=False, progress=False, random_state=seed)
     return model.set_params(**changes)
 
 
 def fit(
-    data: str, per_class: int, search: str, draw: int, changes: dict[str, Any]
+    data: str, per_class: int, search: str, draw: int, changes: dict[str, Json]
 ) -> dict[str, float]:
     """One fit, with `changes` to the estimator's parameters, and all that is measured on it."""
     sample = DATA[data](draw)
@@ -32,10 +35,6 @@ def fit(
     model = as_printed(search, draw, **changes).fit(sample.X, y)
     right = model.transduction_ == sample.classes
     cut = np.intersect1d(sample.groups[sample.classes == 0], sample.groups[sample.classes != 0])
-    by_paper, by_us = (
-        _brier(classes[model.labels_][y < 0], sample.classes[y < 0])
-        for classes in (model.model_.beta.mean, model.cluster_proba_)
-    )
     measures = {
         "accuracy": right[y < 0].mean(),
         "accuracy off the boundary": right[(y < 0) & ~np.isin(sample.groups, cut)].mean(),
@@ -44,7 +43,7 @@ def fit(
         "error in S": abs(model.n_components_ - len(set(sample.groups))),
         "Rand index": adjusted_rand_score(sample.groups, model.labels_),
         "least sure component": model.model_.beta.mean.max(axis=1).min(),
-        "Brier score, ours minus the paper's": by_us - by_paper,
+        "Brier score": _brier(model.predict_proba(sample.X[y < 0]), sample.classes[y < 0]),
         **_exposure(model, sample, y),
     }
     if data == "Planted":
@@ -69,11 +68,14 @@ def labelled_only(data: str, per_class: int, search: str, draw: int) -> dict[str
     return rounded({"accuracy": np.mean(model.predict(sample.X[y < 0]) == sample.classes[y < 0])})
 
 
-def plain_mixture(data: str, draw: int) -> dict[str, float]:
-    """How many clusters, of up to six, a Gaussian mixture finds by BIC without labels."""
-    X = DATA[data](draw).X
-    scores = [GaussianMixture(S, random_state=draw).fit(X).bic(X) for S in range(1, 7)]
-    return {"S": int(np.argmin(scores)) + 1}
+def plain_clusters(data: str, method: str, draw: int) -> dict[str, float]:
+    """How many clusters a method finds in the standardised rows, with its defaults and no label."""
+    X = scale(DATA[data](draw).X)
+    if method == "Gaussian mixture":  # of up to six components, by BIC
+        scores = [GaussianMixture(S, random_state=draw).fit(X).bic(X) for S in range(1, 7)]
+        return {"S": int(np.argmin(scores)) + 1}
+    clusterer = {"DBSCAN": DBSCAN(), "Mean shift": MeanShift(bin_seeding=True)}[method]
+    return {"S": clusterer.fit_predict(X).max() + 1}
 
 
 def tightness(data: str, per_class: int, search: str, draw: int) -> dict[str, float]:
@@ -90,7 +92,7 @@ def tightness(data: str, per_class: int, search: str, draw: int) -> dict[str, fl
     return rounded({"gap": gap, "gap in one mode": gap - credit, "S": S, "factors on": live})
 
 
-def picture(data: str, per_class: int, draw: int) -> dict[str, Any]:
+def picture(data: str, per_class: int, draw: int) -> dict[str, Json]:
     """What a figure shows, on a page of whole numbers: the rows, the labels, and both fits."""
     sample = DATA[data](draw)
     y = sample.labels(per_class, draw)
@@ -116,7 +118,7 @@ def dimension_error(model: Model, clusters: np.ndarray, sample: Sample) -> float
     return np.abs(model.effective_dimensions[clusters] - RANKS[sample.groups]).mean()
 
 
-def rounded(measures: dict[str, Any]) -> dict[str, float]:
+def rounded(measures: dict[str, Json]) -> dict[str, float]:
     return {name: round(float(value), 5) for name, value in measures.items()}
 
 

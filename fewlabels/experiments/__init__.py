@@ -1,27 +1,7 @@
-"""What `reproduce` needs for either paper: cells, their store and runner, claims, the command."""
+"""Experiments for either paper, and for your own method: cells, their runner, and the judge."""
 
-from fewlabels.experiments.cells import Cell, Record
-from fewlabels.experiments.claims import Claim, Verdict, claims_table, markdown_table, replace_block
-from fewlabels.experiments.command import PRESETS, reproduce_command
-from fewlabels.experiments.runner import Failure, run_cells
-from fewlabels.experiments.sampling import Estimate, draw_labels, mean_interval
-from fewlabels.experiments.store import Results, load_results
+from fewlabels.experiments.comparing import compare, paired_differences, plot_comparison
+from fewlabels.experiments.sampling import draw_labels
+from fewlabels.experiments.store import read_results
 
-__all__ = [
-    "PRESETS",
-    "Cell",
-    "Claim",
-    "Estimate",
-    "Failure",
-    "Record",
-    "Results",
-    "Verdict",
-    "claims_table",
-    "draw_labels",
-    "load_results",
-    "markdown_table",
-    "mean_interval",
-    "replace_block",
-    "reproduce_command",
-    "run_cells",
-]
+__all__ = ["compare", "draw_labels", "paired_differences", "plot_comparison", "read_results"]

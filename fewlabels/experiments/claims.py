@@ -1,62 +1,86 @@
-"""A paper's claims with their verdicts, and the generated parts of the docs that show them."""
+"""How a paper's claims are written down: each has parts, and each part rests on comparisons."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal, NamedTuple
 
-type Verdict = Literal["holds", "partly", "fails", "undecided"]
+from fewlabels.experiments.standards import Standard
+
+
+class Comparison(NamedTuple):
+    """A number for each draw, counted from 0, and the standard that their mean must meet.
+
+    A draw whose cells have not run gives NaN. So may one on which the number is not defined.
+    """
+
+    name: str
+    of_draw: Callable[[int], float]
+    standard: Standard
+    most_draws: int | None = None  # for dear cells, unless more are asked for
+
+
+class Part(NamedTuple):
+    """It is met if `every` comparison is, or if `some` comparison is."""
+
+    name: str
+    comparisons: Sequence[Comparison]
+    needs: Literal["every", "some"] = "every"
+
+
+def single(
+    name: str, of_draw: Callable[[int], float], standard: Standard, most_draws: int | None = None
+) -> Part:
+    """A part that is one comparison."""
+    return Part(name, [Comparison("", of_draw, standard, most_draws)])
+
+
+class Omission[Evidence](NamedTuple):
+    """Something that the paper doesn't say, and the evidence under each plausible guess at it."""
+
+    what: str
+    guesses: Callable[[Evidence], Mapping[str, Evidence]]
+
+
+type Criterion[Evidence] = Callable[[Evidence], Iterable[Part]]
 
 
 @dataclass(frozen=True)
-class Claim:
-    """A statement of a paper, the criterion fixed for it before the run, and the outcome."""
+class Claim[Evidence]:
+    """A statement of a paper, and the criterion that was fixed for it."""
 
-    claim: str
+    id: str
     section: str
-    criterion: str
-    value: str
-    verdict: Verdict
-    command: str
+    statement: str
+    criterion: Criterion[Evidence]
+    omission: Omission[Evidence] | None = None
 
-    def __post_init__(self) -> None:
-        if self.verdict not in get_args(Verdict.__value__):
-            raise ValueError(
-                f"a verdict is one of {get_args(Verdict.__value__)}, not {self.verdict!r}"
-            )
+    @property
+    def rule(self) -> str:
+        """The criterion in words, which is its docstring."""
+        return " ".join(str(self.criterion.__doc__).split())
 
-
-def claims_table(claims: Iterable[Claim]) -> str:
-    """The claims as a Markdown table."""
-    return markdown_table(
-        ["Claim", "Section", "Criterion", "Our value", "Verdict", "Command"],
-        (
-            [c.claim, c.section, c.criterion, c.value, f"**{c.verdict}**", f"`{c.command}`"]
-            for c in claims
-        ),
-    )
+    def parts(self, evidence: Evidence) -> dict[str, list[Part]]:
+        """The parts under each guess."""
+        guesses = self.omission.guesses(evidence) if self.omission else {"": evidence}
+        return {name: list(self.criterion(guess)) for name, guess in guesses.items()}
 
 
-def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    """A table in which pipes and line breaks stay inside their cells."""
+class Claims[Evidence]:
+    """A paper's claims, in the order in which they were added."""
 
-    def line(row: Sequence[object]) -> str:
-        texts = (str(item).replace("|", r"\|").replace("\n", "<br>") for item in row)
-        return f"| {' | '.join(texts)} |"
+    def __init__(self) -> None:
+        self.by_id: dict[str, Claim[Evidence]] = {}
 
-    return "\n".join([line(header), "|---" * len(header) + "|", *map(line, rows)])
+    def __iter__(self) -> Iterator[Claim[Evidence]]:
+        return iter(self.by_id.values())
 
+    def add(
+        self, id: str, section: str, statement: str, omission: Omission[Evidence] | None = None
+    ) -> Callable[[Criterion[Evidence]], Criterion[Evidence]]:
+        """List the decorated function as a claim's criterion."""
 
-def replace_block(page: str, name: str, text: str) -> str:
-    """The page with `text` between `<!-- begin NAME -->` and `<!-- end NAME -->`.
+        def register(criterion: Criterion[Evidence]) -> Criterion[Evidence]:
+            self.by_id[id] = Claim(id, section, statement, criterion, omission)
+            return criterion
 
-    A page is up to date when this leaves it as it is.
-    """
-    begin, end = f"<!-- begin {name} -->", f"<!-- end {name} -->"
-    if page.count(begin) != 1 or page.count(end) != 1 or page.index(end) < page.index(begin):
-        raise ValueError(f"the page needs one {begin} followed by one {end}")
-    return f"{page.partition(begin)[0]}{begin}\n\n{text.strip()}\n\n{end}{page.partition(end)[2]}"
-
-
-def verdicts_table(claims: Iterable[Claim]) -> str:
-    """The claims and their verdicts alone."""
-    return markdown_table(["Claim", "Verdict"], ([c.claim, f"**{c.verdict}**"] for c in claims))
+        return register

@@ -4,13 +4,17 @@ import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from tqdm import tqdm
 
+from fewlabels.errors import InputError
 from fewlabels.experiments.cells import Cell, Record
-from fewlabels.experiments.store import append_record, load_results
+from fewlabels.experiments.store import Results, append_record
 from fewlabels.progress import progress_bar
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 
 class Failure(NamedTuple):
@@ -27,12 +31,11 @@ def run_cells(
     reuse: Sequence[Path] = (),
     scheduler: str | None = None,
     say: Callable[[str], None] = tqdm.write,
+    keep_going: bool = True,
 ) -> list[Failure]:
     """Run, in order, the cells that neither `folder` nor those in `reuse` hold, into `folder`."""
-    results = load_results(cells, folder, *reuse)
-    todo = results.missing
+    todo = Results.load(folder, *reuse).missing(cells)
     if not todo:
-        say(f"All {len(results.records)} cells are stored already.")
         return []
     failures = []
     outcomes: Iterator[tuple[Cell, Record | str]]
@@ -46,17 +49,19 @@ def run_cells(
         folder.mkdir(parents=True, exist_ok=True)
         costs = [cell.seconds for cell in todo]
         total = sum(costs)
-        forecast = _duration(max(total / max(n_workers, 1), *costs))
-        say(f"{len(results.records)} cells are stored, {len(todo)} to run: about {forecast}.")
+        forecast = duration(max(total / max(n_workers, 1), *costs))
+        say(f"{len(todo)} cells to run: about {forecast}.")
         bar = stack.enter_context(progress_bar("Running", int(total) + 1))
         for count, (cell, outcome) in enumerate(outcomes, 1):
             if isinstance(outcome, str):
                 failures.append(Failure(cell, outcome))
-                say(f"[{count}/{len(todo)}] FAILED {cell.key}\n{outcome}")
+                say(f"[{count}/{len(todo)}] FAILED {cell}\n{outcome}")
+                if not keep_going:
+                    break
             else:
                 append_record(folder, outcome)
                 if bar.disable:  # a log gets lines instead
-                    say(f"[{count}/{len(todo)}] {outcome.seconds:.1f} s {cell.key}")
+                    say(f"[{count}/{len(todo)}] {outcome.seconds:.1f} s {cell}")
             bar.update(cell.seconds)
     return failures
 
@@ -68,15 +73,15 @@ def _attempt(cell: Cell) -> Record | str:
         return traceback.format_exc()
 
 
-def _connect(scheduler: str) -> Any:
+def _connect(scheduler: str) -> Client:
     try:
         from distributed import Client
     except ImportError as error:
-        raise ImportError("a scheduler needs Dask: pip install 'msaeclust[dask]'") from error
+        raise InputError("a scheduler needs Dask, which comes with msaeclust[dask]") from error
     return Client(scheduler, set_as_default=False)
 
 
-def _on_cluster(client: Any, cells: list[Cell]) -> Iterator[tuple[Cell, Record | str]]:
+def _on_cluster(client: Client, cells: list[Cell]) -> Iterator[tuple[Cell, Record | str]]:
     """The outcomes as they arrive. Dask itself gives a dead worker's cells to the others."""
     from distributed import as_completed
 
@@ -93,7 +98,7 @@ def _on_cluster(client: Any, cells: list[Cell]) -> Iterator[tuple[Cell, Record |
         future.release()  # or its worker's death would have it computed again
 
 
-def _duration(seconds: float) -> str:
+def duration(seconds: float) -> str:
     for unit, length in (("days", 86400), ("hours", 3600), ("minutes", 60)):
         if seconds >= 2 * length:
             return f"{seconds / length:.0f} {unit}"

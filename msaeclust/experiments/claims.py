@@ -1,239 +1,284 @@
 """The paper's checkable statements, each with its criterion."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterator
+from copy import replace
 from functools import partial
 from itertools import pairwise
 
 import numpy as np
-import pandas as pd
+from scipy.stats import rankdata
 
-from fewlabels.experiments import Claim, Estimate
-from fewlabels.experiments.criteria import Criteria, Parts, part_lines
-from fewlabels.experiments.judging import Finding, above, below, every, some, verdict_of, within
-from msaeclust.experiments.evidence import OURS, Evidence, over_draws, sized
-from msaeclust.experiments.protocol import COUNTS, DATA, RIVALS, SIZES
+from fewlabels.experiments.cells import Json
+from fewlabels.experiments.claims import Claims, Comparison, Omission, Part, single
+from fewlabels.experiments.standards import (
+    BETTER,
+    HARMS,
+    HELPS,
+    NO_DIFFERENCE,
+    NOT_BETTER,
+    USUALLY,
+    above,
+    within,
+)
+from msaeclust.experiments.evidence import Evidence, OfDraw
+from msaeclust.experiments.protocol import (
+    COUNTS,
+    DATA,
+    LANDSAT,
+    LETTER,
+    MUSHROOM,
+    NARROW,
+    OURS,
+    PICTURED,
+    RIVALS,
+    SIX,
+    SIZES,
+    SPAMBASE,
+    USPS,
+)
 
-SIX = ("splice", "landsat", "mushroom", "spambase", "letter", "usps")
-FIVE = tuple(data for data in SIX if data != "spambase")
+FIVE = tuple(data for data in SIX if data != SPAMBASE)
 COMPETITORS = (*RIVALS, "k-means")
-NO_GAIN = 0.01
-SAME = 0.02
-CLAIMS = Criteria[Evidence]()
+CLOSE = 0.02
+EQUAL_WIDTHS = {"equal_widths": True}
+CLAIMS = Claims[Evidence]()
 claim = CLAIMS.add
 
 
-def title(data: str) -> str:
-    return DATA[data].title if data in DATA else data.title()
+def _itml_pairs(e: Evidence) -> dict[str, Evidence]:
+    if e.reading.itml != "ITML":  # That release's defaults leave nothing to guess.
+        return {"": e}
+    return {"": e, "ITML with a pair a label": replace(e, itml_guess=", few pairs")}
 
 
-def _deciding(
-    subject: str,
-    estimates: dict[str, Estimate],
-    test: Callable[[Estimate], Finding],
-    combine: Callable[[Iterable[Finding]], Finding],
-) -> tuple[str, Estimate, Finding]:
-    """One part that rests on several comparisons, shown by the lowest of those that decide it."""
-    finding = combine(map(test, estimates.values()))
-    deciding = {name: found for name, found in estimates.items() if test(found) == finding}
-    name = min(deciding, key=lambda name: np.nan_to_num(deciding[name].mean, nan=np.inf))
-    return f"{subject}, {name}" if deciding[name].n else subject, deciding[name], finding
+ITML_PAIRS = Omission("ITML's number of pairs", _itml_pairs)
+CONSTRAINT_WEIGHT = Omission[Evidence](
+    "the constraints' weight",
+    lambda e: {"weight 1": e, "weight 0.001": replace(e, constraint_guess=", light")},
+)
 
 
-@claim("V-D", "MSAEClust is best on every dataset but Spambase")
-def best_on_five(e: Evidence) -> Parts:
-    """On each of the five, its NMI minus each competitor's is above 0."""
+def _label_count(*counts: int) -> Omission[Evidence]:
+    return Omission(
+        "Fig. 4's label count",
+        lambda e: {f"{count} labels": replace(e, sensitivity_count=count) for count in counts},
+    )
+
+
+def _step(e: Evidence, data: str, method: str, start: int, end: int) -> OfDraw:
+    return lambda draw: e.score(data, method, end, draw) - e.score(data, method, start, draw)
+
+
+def _lead(e: Evidence, data: str, count: int, other: str, measure: str = "nmi") -> OfDraw:
+    """MSAEClust minus another method, at one label count."""
+    ours, theirs = (partial(e.score, data, name, count, measure=measure) for name in (OURS, other))
+    return lambda draw: ours(draw) - theirs(draw)
+
+
+@claim("best-on-five", "V-D", "MSAEClust is best on every dataset but Spambase", ITML_PAIRS)
+def best_on_five(e: Evidence) -> Iterator[Part]:
+    """On each of the five, its NMI is better than every competitor's."""
     for data in FIVE:
-        gaps = {rival: e.gap(data, OURS, rival) for rival in COMPETITORS}
-        yield _deciding(title(data), gaps, above, every)
+        leads = [
+            Comparison(rival, e.gap(data, OURS, rival), BETTER, e.most_draws(data))
+            for rival in COMPETITORS
+        ]
+        yield Part(DATA[data].title, leads)
 
 
-@claim("V-D", "MPCKmeans leads on Spambase")
-def mpck_leads(e: Evidence) -> Parts:
-    """Its NMI minus each other method's is above 0."""
+@claim("above-kmeans", "V-D", "MSAEClust is always above k-means")
+def above_kmeans(e: Evidence) -> Iterator[Part]:
+    """On each dataset, its NMI is better than that of k-means."""
+    for data in SIX:
+        yield single(DATA[data].title, e.gap(data, OURS, "k-means"), BETTER, e.most_draws(data))
+
+
+@claim("no-rival-always", "V-D", "No competitor is always above k-means")
+def no_rival_always(e: Evidence) -> Iterator[Part]:
+    """On some dataset, each is no better than k-means."""
+    for rival in RIVALS:
+        gains = [Comparison(DATA[d].title, e.gap(d, rival, "k-means"), NOT_BETTER) for d in SIX]
+        yield Part(rival, gains, "some")
+
+
+@claim("itml-spambase-only", "V-D", "ITML beats k-means on Spambase only", ITML_PAIRS)
+def itml_spambase_only(e: Evidence) -> Iterator[Part]:
+    """It is better than k-means there, and no better on each other dataset."""
+    for data in SIX:
+        standard = BETTER if data == SPAMBASE else NOT_BETTER
+        yield single(DATA[data].title, e.gap(data, "ITML", "k-means"), standard)
+
+
+@claim("pck-mushroom", "V-D", "PCKmeans doesn't beat k-means on Mushroom")
+def pck_mushroom(e: Evidence) -> Iterator[Part]:
+    """It is no better than k-means."""
+    yield single("Mushroom", e.gap(MUSHROOM, "PCKmeans", "k-means"), NOT_BETTER)
+
+
+@claim("mpck-usps", "V-D", "MPCKmeans doesn't beat k-means on USPS")
+def mpck_usps(e: Evidence) -> Iterator[Part]:
+    """It is no better than k-means."""
+    yield single("USPS", e.gap(USPS, "MPCKmeans", "k-means"), NOT_BETTER)
+
+
+@claim("seeded-same", "V-D", "SeededKmeans equals k-means on Landsat, Mushroom and Letter")
+def seeded_same(e: Evidence) -> Iterator[Part]:
+    """There is no difference between them."""
+    for data in (LANDSAT, MUSHROOM, LETTER):
+        yield single(DATA[data].title, e.gap(data, "SeededKmeans", "k-means"), NO_DIFFERENCE)
+
+
+@claim("mpck-leads", "V-D", "MPCKmeans leads on Spambase")
+def mpck_leads(e: Evidence) -> Iterator[Part]:
+    """Its NMI is better than each other method's."""
     for other in (OURS, *COMPETITORS):
         if other != "MPCKmeans":
-            gap = e.gap("spambase", "MPCKmeans", other)
-            yield other, gap, above(gap)
+            yield single(other, e.gap(SPAMBASE, "MPCKmeans", other), BETTER)
 
 
-@claim("V-D", "On Spambase MSAEClust beats all but MPCKmeans")
-def second_on_spambase(e: Evidence) -> Parts:
-    """Its NMI minus each of the others' is above 0."""
+@claim("second-on-spambase", "V-D", "On Spambase MSAEClust beats all but MPCKmeans")
+def second_on_spambase(e: Evidence) -> Iterator[Part]:
+    """Its NMI is better than each of the others'."""
     for other in COMPETITORS:
         if other != "MPCKmeans":
-            gap = e.gap("spambase", OURS, other)
-            yield other, gap, above(gap)
+            yield single(other, e.gap(SPAMBASE, OURS, other), BETTER)
 
 
-@claim("V-D", "On Spambase at 30 labels it is very close to MPCKmeans")
-def close_at_thirty(e: Evidence) -> Parts:
-    """The difference in NMI is within 0.02."""
-    ours, theirs = (e.values("spambase", method, counts=[30]) for method in (OURS, "MPCKmeans"))
-    gap = over_draws(ours - theirs)
-    yield "MSAEClust minus MPCKmeans", gap, within(gap, SAME)
+@claim("close-at-thirty", "V-D", "On Spambase at 30 labels it is very close to MPCKmeans")
+def close_at_thirty(e: Evidence) -> Iterator[Part]:
+    """Its NMI minus that of MPCKmeans is within 0.02."""
+    yield single("30 labels", _lead(e, SPAMBASE, 30, "MPCKmeans"), within(CLOSE))
 
 
-@claim("V-D", "On Spambase it drops at 40 and 50 labels")
-def spambase_drop(e: Evidence) -> Parts:
-    """The change in NMI from 30 labels is below 0."""
+@claim("spambase-drop", "V-D", "On Spambase it drops at 40 and 50 labels")
+def spambase_drop(e: Evidence) -> Iterator[Part]:
+    """Its NMI is worse there than at 30 labels."""
     for count in (40, 50):
-        step = e.step("spambase", OURS, 30, count)
-        yield f"To {count}", step, below(step)
+        yield single(f"{count} labels", _step(e, SPAMBASE, OURS, 30, count), HARMS)
 
 
-@claim("V-D", "More labels can lower NMI, as for MPCKmeans on Landsat and PCKmeans on Mushroom")
-def fluctuation(e: Evidence) -> Parts:
-    """Some step of ten labels changes NMI by less than 0."""
-    for data, method in (("landsat", "MPCKmeans"), ("mushroom", "PCKmeans")):
-        steps = {f"{a} to {b}": e.step(data, method, a, b) for a, b in pairwise(COUNTS)}
-        yield _deciding(method, steps, below, some)
+@claim("fluctuation", "V-D", "More labels can lower a competitor's NMI", CONSTRAINT_WEIGHT)
+def fluctuation(e: Evidence) -> Iterator[Part]:
+    """In both of the paper's examples, some step of ten labels makes NMI worse."""
+    for data, method in ((LANDSAT, "MPCKmeans"), (MUSHROOM, "PCKmeans")):
+        steps = [
+            Comparison(f"{few} to {more}", _step(e, data, method, few, more), HARMS)
+            for few, more in pairwise(COUNTS)
+        ]
+        yield Part(f"{method} on {DATA[data].title}", steps, "some")
 
 
-@claim("V-D", "MSAEClust is always above k-means")
-def above_kmeans(e: Evidence) -> Parts:
-    """On each dataset, its NMI minus that of k-means is above 0."""
-    for data in SIX:
-        gap = e.gap(data, OURS, "k-means")
-        yield title(data), gap, above(gap)
+@claim("fit-predicts", "V-D, Fig. 3", "A method that fits the labelled rows better does better")
+def fit_predicts(e: Evidence) -> Iterator[Part]:
+    """Except on Spambase, the rank correlation over the five methods, between NMI on the labelled
+    rows and on all rows, is above 0."""
 
+    def correlation(data: str, draw: int) -> float:
+        found = []
+        for count in e.counts(data):
+            overall, labelled = (
+                rankdata([e.score(data, method, count, draw, name) for method in (OURS, *RIVALS)])
+                for name in ("nmi", "nmi_labelled")
+            )
+            if np.ptp(overall) > 0 and np.ptp(labelled) > 0:
+                found.append(np.corrcoef(overall, labelled)[0, 1])
+        return float(np.mean(found)) if found else np.nan
 
-@claim("V-D", "No competitor is always above k-means")
-def only_one_above_kmeans(e: Evidence) -> Parts:
-    """Each gains under 0.01 on some dataset."""
-    for rival in RIVALS:
-        gains = {title(data): e.gap(data, rival, "k-means") for data in SIX}
-        yield _deciding(rival, gains, partial(below, level=NO_GAIN), some)
-
-
-@claim("V-D", "ITML beats k-means on Spambase only")
-def itml_failure(e: Evidence) -> Parts:
-    """Its gain is above 0.01 there, and under 0.01 on each other dataset."""
-    for data in SIX:
-        gain = e.gap(data, "ITML", "k-means")
-        yield title(data), gain, (above if data == "spambase" else below)(gain, NO_GAIN)
-
-
-@claim("V-D", "PCKmeans doesn't beat k-means on Mushroom")
-def pck_failure(e: Evidence) -> Parts:
-    """Its gain is under 0.01."""
-    gain = e.gap("mushroom", "PCKmeans", "k-means")
-    yield "Gain", gain, below(gain, NO_GAIN)
-
-
-@claim("V-D", "MPCKmeans doesn't beat k-means on USPS")
-def mpck_failure(e: Evidence) -> Parts:
-    """Its gain is under 0.01."""
-    gain = e.gap("usps", "MPCKmeans", "k-means")
-    yield "Gain", gain, below(gain, NO_GAIN)
-
-
-@claim("V-D", "SeededKmeans equals k-means on Landsat, Mushroom and Letter")
-def seeded_failure(e: Evidence) -> Parts:
-    """Its gain is within 0.02."""
-    for data in ("landsat", "mushroom", "letter"):
-        gain = e.gap(data, "SeededKmeans", "k-means")
-        yield title(data), gain, within(gain, SAME)
-
-
-@claim("V-D, Fig. 3", "A method that fits the labelled rows better does better on all rows")
-def fit_predicts_quality(e: Evidence) -> Parts:
-    """Except on Spambase, the rank correlation of the two NMIs over the five methods is above 0."""
     for data in FIVE:
-        overall, labelled = (
-            pd.DataFrame({m: e.values(data, m, measure) for m in (OURS, *RIVALS)})
-            .dropna()
-            .rank(axis=1)
-            for measure in ("nmi", "nmi_labelled")
-        )
-        varied = (overall.nunique(axis=1) > 1) & (labelled.nunique(axis=1) > 1)
-        correlation = over_draws(overall[varied].corrwith(labelled[varied], axis=1))
-        yield title(data), correlation, above(correlation)
+        yield single(DATA[data].title, partial(correlation, data), above(0), e.most_draws(data))
 
 
-@claim("V-D, Fig. 3", "On Spambase MSAEClust fits the labelled rows best")
-def best_fit_on_spambase(e: Evidence) -> Parts:
-    """Its NMI on those rows minus each competitor's is above 0."""
+@claim("best-fit", "V-D, Fig. 3", "On Spambase it fits the labelled rows best", CONSTRAINT_WEIGHT)
+def best_fit(e: Evidence) -> Iterator[Part]:
+    """Its NMI on those rows is better than each competitor's."""
     for rival in RIVALS:
-        gap = e.gap("spambase", OURS, rival, "nmi_labelled")
-        yield rival, gap, above(gap)
+        yield single(rival, e.gap(SPAMBASE, OURS, rival, "nmi_labelled"), BETTER)
 
 
-@claim("V-E, Fig. 4", "Ensemble size matters little, and 30 members are enough")
-def size_matters_little(e: Evidence) -> Parts:
-    """Except on Spambase, each size is within 0.02 of 30 members."""
+@claim("ensemble-size", "V-E, Fig. 4", "Ensemble size matters little", _label_count(10, 50))
+def ensemble_size(e: Evidence) -> Iterator[Part]:
+    """Except on Spambase, each size is within 0.02 of 30 members. The three wide sets are tried at
+    10 labels only."""
+
+    def gap(data: str, size: int, draw: int) -> float:
+        return e.of_size(data, size, draw) - e.of_size(data, 30, draw)
+
     for data in FIVE:
-        gaps = {sized(size): e.gap(data, sized(size), sized(30)) for size in SIZES if size != 30}
-        yield _deciding(title(data), gaps, partial(within, margin=SAME), every)
+        gaps = [
+            Comparison(f"{n} members", partial(gap, data, n), within(CLOSE), e.most_draws(data))
+            for n in SIZES
+            if n != 30
+        ]
+        yield Part(DATA[data].title, gaps)
 
 
-@claim("V-E, Fig. 4", "Spambase gives 0.32 with 10 members, and 0.36 with 30 or 40")
-def spambase_sizes(e: Evidence) -> Parts:
-    """NMI at 10 labels a class is within 0.03 of these. The paper doesn't state its label count."""
-    for size, printed in ((10, 0.32), (30, 0.36), (40, 0.36)):
-        level = e.level("spambase", sized(size), counts=[10])
-        yield sized(size), level, within(level, 0.03, of=printed)
+@claim(
+    "spambase-sizes",
+    "V-E, Fig. 4",
+    "Spambase gives 0.32 with 10 members, and 0.36 with 30 or 40",
+    _label_count(*COUNTS),
+)
+def spambase_sizes(e: Evidence) -> Iterator[Part]:
+    """NMI is within 0.03 of all three."""
+    levels = [
+        Comparison(f"{size} members", partial(e.of_size, SPAMBASE, size), within(0.03, of=printed))
+        for size, printed in ((10, 0.32), (30, 0.36), (40, 0.36))
+    ]
+    yield Part("Spambase", levels)
 
 
-@claim("V-F, Fig. 5", "Its embedding separates the classes better than ITML's")
-def better_separation(e: Evidence) -> Parts:
-    """In the projection, its share of same-class points among 10 neighbours is the higher."""
-    for data in ("splice", "landsat"):
-        gap = e.gap(data, OURS, "ITML", "purity")
-        yield title(data), gap, above(gap)
+@claim("separation", "V-F, Fig. 5", "Its embedding separates the classes better than ITML's")
+def separation(e: Evidence) -> Iterator[Part]:
+    """In the projection, its share of same-class points among 10 neighbours is better."""
+    for data in PICTURED:
+        lead = _lead(e, data, 10, "ITML", "purity")
+        yield single(DATA[data].title, lead, BETTER, e.most_draws(data))
 
 
-@claim("V-F", "Better separation in the projection goes with higher NMI")
-def separation_follows_nmi(e: Evidence) -> Parts:
-    """At 10 labels, MSAEClust minus ITML has the same sign in NMI (shown) as in that share."""
-    for data in ("splice", "landsat"):
-        gap = over_draws(e.values(data, OURS, counts=[10]) - e.values(data, "ITML"))
-        signs = above(gap), above(e.gap(data, OURS, "ITML", "purity"))
-        yield title(data), gap, None if None in signs else signs[0] == signs[1]
+@claim("separation-and-nmi", "V-F", "Better separation in the projection goes with higher NMI")
+def separation_and_nmi(e: Evidence) -> Iterator[Part]:
+    """Usually, whichever of MSAEClust and ITML has the higher share also has the higher NMI."""
+
+    def agree(data: str, draw: int) -> float:
+        in_nmi, in_share = (_lead(e, data, 10, "ITML", name)(draw) for name in ("nmi", "purity"))
+        return in_nmi * in_share > 0
+
+    for data in PICTURED:
+        yield single(DATA[data].title, partial(agree, data), USUALLY, e.most_draws(data))
 
 
-def _ablation(e: Evidence, variant: str) -> Parts:
-    for data in ("splice-integer", "landsat", "mushroom-integer", "spambase", "letter"):
-        effect = e.effect(data, variant)
-        yield title(data), effect, below(effect)
+@claim("equal-are-alike", "IV, untested there", "Members of equal widths embed very similarly")
+def equal_are_alike(e: Evidence) -> Iterator[Part]:
+    """The mean linear CKA between ten members of the middle widths is above 0.9."""
+    for data in NARROW:
+        yield single(DATA[data].title, partial(e.cka, data, EQUAL_WIDTHS), above(0.9))
 
 
-@claim("IV, untested there", "Varied widths beat equal widths")
-def varied_widths_help(e: Evidence) -> Parts:
-    """Giving all 10 members the middle widths changes NMI by less than 0."""
-    return _ablation(e, "equal widths")
+@claim("varied-are-diverse", "IV, untested there", "Varied widths make the embeddings more diverse")
+def varied_are_diverse(e: Evidence) -> Iterator[Part]:
+    """Diversity, which is 1 - CKA, is better with random widths than with the middle ones."""
+
+    def gain(data: str, draw: int) -> float:
+        return e.cka(data, EQUAL_WIDTHS, draw) - e.cka(data, {}, draw)
+
+    for data in NARROW:
+        yield single(DATA[data].title, partial(gain, data), HELPS)
 
 
-@claim("III-C, untested there", "The labels are what helps")
-def labels_help(e: Evidence) -> Parts:
-    """Setting lambda to 0 changes NMI by less than 0."""
-    return _ablation(e, "no labels")
+def _loss_without(e: Evidence, changes: dict[str, Json]) -> Iterator[Part]:
+    def loss(data: str, draw: int) -> float:
+        return -e.effect(data, changes, draw)
+
+    return (single(DATA[data].title, partial(loss, data), HELPS) for data in NARROW)
 
 
-def judge(evidence: Evidence, command: str) -> list[Claim]:
-    """Each claim with integer codes and the paper's settings, and under the other readings."""
-    readings = {
-        "One-hot": evidence.one_hot(),
-        "No decay on USPS": evidence.with_variant("usps", "no decay"),
-        "Mean loss on Spambase": evidence.with_variant("spambase", "mean loss"),
-    }
-    together = evidence.one_hot().with_variant("usps", "no decay")
-    claims = []
-    for section, statement, rule, criterion in CLAIMS:
-        parts = list(criterion(evidence))
-        verdict, lines = verdict_of(part[2] for part in parts), part_lines(parts)
-        seen = {verdict}
-        for name, reading in readings.items():
-            others = list(criterion(reading))
-            if changed := [line for line in part_lines(others) if line not in part_lines(parts)]:
-                other = verdict_of(part[2] for part in others)
-                seen.add(other)
-                outcome = "same verdict" if other == verdict else f"**{other}** instead"
-                if all(line.endswith("not measured") for line in changed):
-                    lines.append(f"*{name}*: not measured")
-                else:
-                    lines += [f"*{name}*, {outcome}:", *changed]
-        # The two readings can flip a verdict together where neither does alone.
-        if (joint := verdict_of(part[2] for part in criterion(together))) not in seen:
-            lines.append(f"*One-hot, and no decay on USPS*: **{joint}** instead")
-        claims.append(Claim(statement, section, rule, "\n".join(lines), verdict, command))
-    return claims
+@claim("varied-widths", "IV, untested there", "Varied widths beat equal widths")
+def varied_widths(e: Evidence) -> Iterator[Part]:
+    """The NMI of ten members is better with random widths than with the middle ones."""
+    return _loss_without(e, EQUAL_WIDTHS)
+
+
+@claim("labels-help", "III-C, untested there", "The labels are what helps")
+def labels_help(e: Evidence) -> Iterator[Part]:
+    """The NMI of ten members is better with λ = 1 than with λ = 0."""
+    return _loss_without(e, {"classification_weight": 0.0})

@@ -2,12 +2,17 @@
 
 import os
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 import pooch
+from sklearn import datasets
+
+from fewlabels.errors import InputError
+from msaeclust.multiresolution import unit_scale
 
 UCI = "https://archive.ics.uci.edu/ml/machine-learning-databases"
 ESL = "https://hastie.su.domains/ElemStatLearn/datasets"
@@ -53,7 +58,7 @@ def fetch(file_name: str) -> Path:
         if not path.is_file():
             raise FileNotFoundError(f"MSAECLUST_DATA has no {path}: download it from {origin}")
         if pooch.file_hash(str(path)) != source.sha256:
-            raise ValueError(f"{path} differs from {origin} (were its line ends converted?)")
+            raise InputError(f"{path} differs from {origin} (were its line ends converted?)")
         return path
     cache = pooch.create(
         pooch.os_cache("msaeclust"), f"{source.folder_url}/", registry={file_name: source.sha256}
@@ -102,12 +107,23 @@ def load_dataset(
     gives a column to each symbol seen; "integer" numbers a column's symbols alphabetically.
     """
     if name not in _READERS:
-        raise ValueError(f"unknown dataset {name!r}: choose from {', '.join(DATASETS)}")
+        raise InputError(f"unknown dataset {name!r}: choose from {', '.join(DATASETS)}")
     if encoding not in ("one-hot", "integer"):
-        raise ValueError(f"encoding must be 'one-hot' or 'integer', not {encoding!r}")
+        raise InputError(f"encoding must be 'one-hot' or 'integer', not {encoding!r}")
     table, labels = _READERS[name]()
     if name in CATEGORICAL and encoding == "one-hot":
         table = pd.get_dummies(table)
     elif name in CATEGORICAL:
         table = table.apply(lambda column: column.astype("category").cat.codes)
     return np.ascontiguousarray(table, dtype=float), np.array(labels.tolist())
+
+
+@lru_cache(maxsize=2)
+def scaled_dataset(data: str) -> tuple[np.ndarray, np.ndarray]:
+    """The [0, 1] matrix that every method gets, and the true classes."""
+    name, _, encoding = data.partition("-")
+    if name in ("iris", "wine", "digits"):
+        X, truth = getattr(datasets, f"load_{name}")(return_X_y=True)
+    else:
+        X, truth = load_dataset(name, "integer" if encoding == "integer" else "one-hot")
+    return unit_scale(X, X.min(axis=0), X.max(axis=0)), truth

@@ -1,99 +1,175 @@
-"""The stored results as one table, and the paired differences that judge the claims."""
+"""The scores of one reading, by dataset, method, label count and draw."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from copy import replace
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
-import pandas as pd
 
-from fewlabels.experiments import Estimate, Results, mean_interval
-from msaeclust.experiments.protocol import COUNTS, VARIANT_SIZE, VARIANTS
-from msaeclust.experiments.trials import competitor, ensemble
+from fewlabels.experiments.cells import Cell, Json
+from fewlabels.experiments.intervals import Estimate, mean_interval
+from fewlabels.experiments.store import Results
+from msaeclust.experiments.ensembles import PAPER_SIZE, VARIANT_SIZE
+from msaeclust.experiments.protocol import (
+    INTEGER,
+    OURS,
+    PICTURED,
+    PROTOCOLS,
+    SIX,
+    SIZES,
+    SPAMBASE,
+    WIDE,
+    Protocol,
+    cell_of,
+    competitor_cell,
+    ensemble_cell,
+)
+from msaeclust.experiments.readings import READINGS, Reading
+from msaeclust.experiments.revisions import REVISIONS
 
-OURS = "MSAEClust"
-KEYS = ["data", "method", "per_class", "draw"]
-MEASURES = ["nmi", "nmi_labelled", "purity"]
+type OfDraw = Callable[[int], float]
+type Ensemble = tuple[str, int, int, int, frozenset[tuple[str, Json]]]
 
-
-def sized(size: int) -> str:
-    """The name under which MSAEClust with this many members is listed."""
-    return f"{size} members"
+SPAMBASE_SIZES = (10, 30, 40)  # Section V-E gives a figure for each
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """One row for each dataset, method, label count and draw: the mean over its clusterings.
+    """Draws count from 0, whatever the reading's first seed. What has not run is NaN.
 
-    "splice" and "mushroom" stand for the `encoding` of those datasets.
+    The last three fields are guesses at what the paper omits.
     """
 
-    table: pd.DataFrame
-    encoding: str = "integer"
+    results: Results
+    stored: Mapping[Ensemble, Cell]
+    protocol: Protocol
+    reading: Reading
+    itml_guess: str = ""
+    constraint_guess: str = ""
+    sensitivity_count: int = 10  # the labels a class behind Fig. 4
 
-    @classmethod
-    def of(cls, results: Results) -> Evidence:
-        rows = [record.settings | record.value for record in results.of(competitor)]
-        ours = [r.settings | row for r in results.of(ensemble) for row in r.value]
-        # The comparison uses the size that has the most results: 30, or 10 in the quick preset.
-        plain = [row["size"] for row in ours if not row["changes"]]
-        main_size = max(set(plain), key=lambda size: (plain.count(size), size == 30), default=None)
-        for row in ours:
-            names = [name for name, (changes, _) in VARIANTS.items() if changes == row["changes"]]
-            names = names or [sized(row["size"])] + [OURS] * (row["size"] == main_size)
-            rows += [row | {"method": name} for name in names]
-        rows += [  # k-means ignores the labels
-            row | {"per_class": count}
-            for row in rows
-            if row["method"] == "k-means"
-            for count in COUNTS[1:]
-        ]
-        table = pd.DataFrame(rows).reindex(columns=[*KEYS, *MEASURES, "points"])
-        table[MEASURES] = table[MEASURES].map(np.mean)
-        return cls(table)
+    def counts(self, data: str) -> tuple[int, ...]:
+        wide = data in WIDE or data in INTEGER.values()
+        return self.protocol.wide_counts if wide else self.protocol.counts
 
-    def one_hot(self) -> Evidence:
-        """The reading in which Splice and Mushroom have a column for each symbol."""
-        return replace(self, encoding="one-hot")
+    def most_draws(self, data: str) -> int | None:
+        """The limit on comparisons that train MSAEClust on this dataset."""
+        return self.protocol.wide_draws if data in WIDE else None
 
-    def with_variant(self, data: str, variant: str) -> Evidence:
-        """The reading in which MSAEClust is this variant on one dataset."""
-        there, method = self.table["data"] == data, self.table["method"]
-        stand_ins = self.table[there & (method == variant)].assign(method=OURS)
-        return replace(self, table=pd.concat([self.table[~(there & (method == OURS))], stand_ins]))
+    def score(self, data: str, method: str, count: int, draw: int, measure: str = "nmi") -> float:
+        """The mean over a draw's clusterings."""
+        return _mean(self.measured(data, method, count, draw, measure))
 
-    def resolve(self, data: str) -> str:
-        return f"{data}-{self.encoding}" if data in ("splice", "mushroom") else data
+    def measured(self, data: str, method: str, count: int, draw: int, measure: str) -> Json | None:
+        pictured = measure in ("purity", "points")
+        if method == OURS:
+            return self._trained(data, count, draw, self.protocol.members, {}, measure)
+        if method == "ITML":
+            method = self.reading.itml + self.itml_guess
+        elif method in ("PCKmeans", "MPCKmeans"):
+            method += self.constraint_guess
+        elif method == "k-means":  # It ignores the labels.
+            count = 10
+        seed, clusterings = self.reading.first_draw + draw, self.protocol.clusterings
+        value = self.results.value(
+            competitor_cell(data, method, count, seed, clusterings, pictured)
+        )
+        return value and value[measure]
 
-    def rows(self, data: str, method: str) -> pd.DataFrame:
-        chosen = (self.table["data"] == self.resolve(data)) & (self.table["method"] == method)
-        return self.table[chosen].set_index(["per_class", "draw"]).sort_index()
+    def gap(self, data: str, method: str, other: str, measure: str = "nmi") -> OfDraw:
+        """`method` minus `other`. A draw's label counts share rows, so they are averaged."""
 
-    def values(
-        self, data: str, method: str, measure: str = "nmi", counts: Sequence[int] = COUNTS
-    ) -> pd.Series:
-        """A measure by label count and draw."""
-        values = self.rows(data, method)[measure].dropna()
-        return values[values.index.isin(counts, level="per_class")]
+        def of_draw(draw: int) -> float:
+            ours, theirs = (
+                [self.score(data, name, count, draw, measure) for count in self.counts(data)]
+                for name in (method, other)
+            )
+            return float(np.mean(ours) - np.mean(theirs))
 
-    def level(
-        self, data: str, method: str, measure: str = "nmi", counts: Sequence[int] = COUNTS
-    ) -> Estimate:
-        return over_draws(self.values(data, method, measure, counts))
+        return of_draw
 
-    def gap(self, data: str, method: str, other: str, measure: str = "nmi") -> Estimate:
-        """`method` minus `other`, on the same labels."""
-        return over_draws(self.values(data, method, measure) - self.values(data, other, measure))
+    def of_size(self, data: str, size: int, draw: int) -> float:
+        """Fig. 4. A smaller ensemble is the first members of a larger one."""
+        count = 10 if data in WIDE else self.sensitivity_count
+        together = SPAMBASE_SIZES if data == SPAMBASE and size in SPAMBASE_SIZES else SIZES
+        return _mean(self._trained(data, count, draw, size, {}, "nmi", together))
 
-    def step(self, data: str, method: str, start: int, end: int) -> Estimate:
-        """The change in NMI from `start` labels a class to `end`, which contain them."""
-        before, after = (self.values(data, method, counts=[c]).droplevel(0) for c in (start, end))
-        return mean_interval((after - before).dropna())
+    def effect(self, data: str, changes: dict[str, Json], draw: int) -> float:
+        """What a change does to the NMI of ten members, at ten labels a class."""
+        changed, plain = (
+            _mean(self._trained(data, 10, draw, VARIANT_SIZE, one, "nmi")) for one in (changes, {})
+        )
+        return changed - plain
 
-    def effect(self, data: str, variant: str) -> Estimate:
-        """A variant minus the paper's settings, with the same members and labels."""
-        return self.gap(data, variant, sized(VARIANT_SIZE))
+    def cka(self, data: str, changes: dict[str, Json], draw: int) -> float:
+        settings = {"data": data, "draw": self.reading.first_draw + draw}
+        settings |= {"changes": self.reading.changes | changes}
+        value = self.results.value(cell_of("similarity", settings))
+        return value["cka"] if value else np.nan
+
+    def up_to(self, draws: int) -> Evidence:
+        """The same evidence, for figures and tables of no more draws than these."""
+        shown = min(self.protocol.shown_draws, draws)
+        deviations = min(self.protocol.deviation_draws, draws)
+        fewer = self.protocol._replace(shown_draws=shown, deviation_draws=deviations)
+        return replace(self, protocol=fewer)
+
+    def shown(self, of_draw: OfDraw) -> Estimate:
+        """For a figure or a table: a fixed number of draws, with a plain 95% interval."""
+        return mean_interval([of_draw(draw) for draw in range(self.protocol.shown_draws)])
+
+    def level(self, data: str, method: str, count: int, measure: str = "nmi") -> Estimate:
+        return self.shown(partial(self.score, data, method, count, measure=measure))
+
+    def _trained(
+        self,
+        data: str,
+        count: int,
+        draw: int,
+        size: int,
+        changes: dict[str, Json],
+        measure: str,
+        together: tuple[int, ...] = (),
+    ) -> Json | None:
+        """A measure of one ensemble, from any stored cell that has it."""
+        seed, all_changes = self.reading.first_draw + draw, self.reading.changes | changes
+        cell = self.stored.get((data, count, seed, size, frozenset(all_changes.items())))
+        if cell is None or (measure in ("purity", "points") and not cell.settings["pictured"]):
+            sizes = (size,) if changes else self._sizes(data, count, draw, together or (size,))
+            pictured = data in PICTURED and count == 10 and PAPER_SIZE in sizes
+            clusterings = self.protocol.clusterings
+            cell = ensemble_cell(data, count, seed, sizes, clusterings, all_changes, pictured)
+        rows = self.results.value(cell) or []
+        return next((r[measure] for r in rows if (r["draw"], r["size"]) == (seed, size)), None)
+
+    def _sizes(self, data: str, count: int, draw: int, asked: tuple[int, ...]) -> tuple[int, ...]:
+        """The sizes to train at once, so that other claims and Fig. 4 need not train them again."""
+        if data not in SIX or self.protocol.members != PAPER_SIZE:
+            return asked
+        if count == 10 and draw < self.protocol.shown_draws:
+            return SIZES
+        return SPAMBASE_SIZES if data == SPAMBASE and set(asked) <= {*SPAMBASE_SIZES} else asked
 
 
-def over_draws(values: pd.Series) -> Estimate:
-    """A draw's label counts share rows, so they are averaged first, and draws are the sample."""
-    return mean_interval(values.dropna().groupby(level="draw").mean())
+def evidence_of(results: Results, preset: str) -> dict[str, Evidence]:
+    """Each reading's evidence. Where cells overlap, the fullest serves, so that its sizes pair."""
+    protocol, stored = PROTOCOLS[preset], {}
+    cells = [
+        cell_of(record.experiment, record.settings)
+        for record in results.records.values()
+        if (record.experiment, record.revision) == ("ensemble", REVISIONS[OURS])
+        and record.settings["clusterings"] == protocol.clusterings
+    ]
+    for cell in sorted(
+        cells, key=lambda c: (c.settings["pictured"], len(c.settings["sizes"]), c.key)
+    ):
+        data, count, changes = (cell.settings[name] for name in ("data", "per_class", "changes"))
+        for seed in cell.settings["draws"]:
+            for size in cell.settings["sizes"]:
+                stored[data, count, seed, size, frozenset(changes.items())] = cell
+    return {name: Evidence(results, stored, protocol, one) for name, one in READINGS.items()}
+
+
+def _mean(measured: Json | None) -> float:
+    return np.nan if measured is None else float(np.mean(measured))

@@ -1,23 +1,18 @@
 """What the experiments measure: agreement with the classes, and the pictures of Fig. 5."""
 
-from typing import Any
-
 import numpy as np
 from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
-from sklearn.metrics import normalized_mutual_info_score
 from sklearn.neighbors import NearestNeighbors
 
+from fewlabels.experiments.cells import Json
+from fewlabels.experiments.sampling import nmi
 from fewlabels.labels import UNLABELLED
 from msaeclust.drawing import by_class
+from msaeclust.experiments.readings import READINGS
 
 PRINCIPAL_COMPONENTS = 10  # Section V-F
 NEIGHBOURS = 10
-
-
-def nmi(truth: np.ndarray, clusters: np.ndarray) -> float:
-    """NMI as Strehl and Ghosh define it. scikit-learn's default mean is now the arithmetic one."""
-    return float(normalized_mutual_info_score(truth, clusters, average_method="geometric"))
 
 
 def scores(truth: np.ndarray, labels: np.ndarray, runs: list[np.ndarray]) -> dict[str, list[float]]:
@@ -41,10 +36,16 @@ def purity(points: np.ndarray, truth: np.ndarray) -> float:
     return float(np.mean(truth[nearest] == truth[:, None]))
 
 
-def picture(embedding: np.ndarray, truth: np.ndarray, draw: int) -> dict[str, Any]:
-    """How well the projection separates the classes and, for draw 0, each class's points."""
+def picture(embedding: np.ndarray, truth: np.ndarray, draw: int) -> dict[str, Json]:
+    """How well the projection separates the classes and, for a first draw, each class's points."""
     points = project(embedding, draw)
-    found: dict[str, Any] = {"purity": round(purity(points, truth), 5)}
-    if draw == 0:
+    found: dict[str, Json] = {"purity": round(purity(points, truth), 5)}
+    if draw in (reading.first_draw for reading in READINGS.values()):
         found["points"] = by_class(points.astype(float).round(1), truth)
     return found
+
+
+def cka(one: np.ndarray, other: np.ndarray) -> float:
+    """Linear centred kernel alignment: 1 for embeddings that differ by a rotation and a scale."""
+    a, b = (rows - rows.mean(axis=0, dtype=np.float64) for rows in (one, other))
+    return float(np.sum((a.T @ b) ** 2) / (np.linalg.norm(a.T @ a) * np.linalg.norm(b.T @ b)))

@@ -1,153 +1,139 @@
-"""Which cells each preset of `msaeclust reproduce` runs (Sections V-C to V-F)."""
+"""The datasets, methods and cells of Sections V-A to V-F."""
 
-from collections.abc import Iterator
-from functools import cache
-from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
-
-from fewlabels.experiments import Cell
-from msaeclust.engine.stacks import core_seconds, count_steps, plan_stacks
-from msaeclust.engine.workers import count_workers
-from msaeclust.experiments.trials import PAPER_SIZE, changed_defaults, competitor, ensemble
-from msaeclust.member import Settings, Shape
-from msaeclust.multiresolution import draw_widths
+from fewlabels.experiments.cells import Cell, Json
+from msaeclust.experiments.ensembles import PAPER_SIZE, VARIANT_SIZE, ensemble, similarity
+from msaeclust.experiments.readings import READINGS
+from msaeclust.experiments.revisions import REVISIONS
+from msaeclust.experiments.rivals import changed_defaults, competitor
 
 
 class Data(NamedTuple):
+    """A dataset, and about how many seconds two cores take for 30 members and for one k-means."""
+
     title: str
-    n_rows: int
-    n_features: int
-    n_classes: int
+    training_seconds: float
+    kmeans_seconds: float
 
 
 DATA = {
-    "landsat": Data("Landsat", 4435, 36, 6),
-    "spambase": Data("Spambase", 4601, 57, 2),
-    "splice-integer": Data("Splice, integer", 3190, 60, 3),
-    "mushroom-integer": Data("Mushroom, integer", 8124, 22, 2),
-    "letter": Data("Letter", 20000, 16, 26),
-    "mushroom-one-hot": Data("Mushroom, one-hot", 8124, 117, 2),
-    "splice-one-hot": Data("Splice, one-hot", 3190, 287, 3),
-    "usps": Data("USPS", 9298, 256, 10),
-    "iris": Data("Iris", 150, 4, 3),
+    "splice-one-hot": Data("Splice", 130, 0.2),
+    "landsat": Data("Landsat", 20, 0.1),
+    "mushroom-one-hot": Data("Mushroom", 70, 0.1),
+    "spambase": Data("Spambase", 24, 0.05),
+    "letter": Data("Letter", 27, 0.6),
+    "usps": Data("USPS", 300, 1.0),
+    "splice-integer": Data("Splice, integer", 20, 0.1),
+    "mushroom-integer": Data("Mushroom, integer", 15, 0.05),
+    "iris": Data("Iris", 15, 0.02),
+    "wine": Data("Wine", 15, 0.02),
+    "digits": Data("Digits", 20, 0.1),
 }
-NARROW = ("landsat", "spambase", "splice-integer", "mushroom-integer", "letter")
-WIDE = ("mushroom-one-hot", "splice-one-hot", "usps")
-TABLE_I = (*NARROW, "usps")  # the six, with the numbers of columns that the paper prints
-PICTURED = ("splice-integer", "splice-one-hot", "landsat")  # Fig. 5
-COUNTS = (10, 20, 30, 40, 50)
+SIX = SPLICE, LANDSAT, MUSHROOM, SPAMBASE, LETTER, USPS = tuple(DATA)[:6]  # Table I
+WIDE = (SPLICE, MUSHROOM, USPS)
+NARROW = (LANDSAT, SPAMBASE, LETTER)
+INTEGER = {SPLICE: "splice-integer", MUSHROOM: "mushroom-integer"}
+PICTURED = (SPLICE, LANDSAT)  # Fig. 5
+COUNTS = (10, 20, 30, 40, 50)  # labels a class
 SIZES = (10, 20, 30, 40, 50)  # Fig. 4
+OURS = "MSAEClust"
 RIVALS = ("ITML", "PCKmeans", "MPCKmeans", "SeededKmeans")
 TODAY = ("Label spreading", "Random forest")  # not in the paper
-VARIANT_SIZE = 10
-PAIRED_DRAWS = 3
+PICTURE_SECONDS = 12
 
-# Each is compared with the first ten members of the same draw, at ten labels a class.
-VARIANTS: dict[str, tuple[dict[str, Any], tuple[str, ...]]] = {
-    "no labels": ({"classification_weight": 0.0}, NARROW),
-    "equal widths": ({"equal_widths": True}, NARROW),
-    "no decay": ({"decay": 0.0}, TABLE_I),
-    "mean loss": ({"reconstruction": "mean"}, NARROW),
-    "epsilon in root": ({"epsilon_in_root": True}, NARROW),
-    "one order": ({"one_order": True}, NARROW),
-    "full first layer": ({"full_first_layer": True}, ("landsat",)),
-    "no floor": ({"bottleneck_floor": False}, ("iris",)),
+
+class Protocol(NamedTuple):
+    """The grid of a preset. The defaults are what the docs show."""
+
+    datasets: tuple[str, ...] = SIX
+    counts: tuple[int, ...] = COUNTS
+    wide_counts: tuple[int, ...] = (10, 30, 50)
+    wide_draws: int = 10  # the most draws of MSAEClust on a wide set
+    members: int = PAPER_SIZE
+    clusterings: int = 5
+    shown_draws: int = 5  # in figures and tables
+    deviation_draws: int = 3
+
+
+PROTOCOLS = {
+    "quick": Protocol(
+        (LANDSAT, SPAMBASE),
+        (10, 50),
+        members=VARIANT_SIZE,
+        clusterings=2,
+        shown_draws=2,
+        deviation_draws=0,
+    ),
+    "published": Protocol(),
+    "paper": Protocol(
+        wide_counts=COUNTS, wide_draws=30, clusterings=30, shown_draws=30, deviation_draws=10
+    ),
 }
 
-
-def cells_of(preset: str) -> list[Cell]:
-    """The preset's cells, in an order that lets a run cut short judge the most claims."""
-    return list({"quick": _quick, "published": _published, "paper": _paper}[preset]())
-
-
-def _quick() -> Iterator[Cell]:
-    for data, per_class, draw in product(NARROW[:3], (10, 50), range(2)):
-        yield from _competitors(data, per_class, draw, 2)
-        yield _ensemble(data, per_class, [draw], [VARIANT_SIZE], 2)
-
-
-def _published() -> Iterator[Cell]:
-    def comparison(names: tuple[str, ...], counts: tuple[int, ...], draws: range) -> Iterator[Cell]:
-        for draw, per_class, data in product(draws, counts, names):
-            first = per_class == 10 and draw < PAIRED_DRAWS
-            pictured = first and data in PICTURED
-            sizes = SIZES if first and data in TABLE_I else (PAPER_SIZE,)
-            yield from _competitors(data, per_class, draw, 5, pictured)
-            yield _ensemble(data, per_class, [draw], list(sizes), 5, pictured=pictured)
-
-    variants = sorted(_variants(PAIRED_DRAWS, 5), key=lambda cell: cell.settings["data"] == "usps")
-    yield from comparison(NARROW, (10,), range(3))
-    yield from comparison(NARROW, (50, 30), range(3))
-    yield from variants[:-PAIRED_DRAWS]
-    yield from comparison(NARROW, (20, 40), range(3))
-    yield from comparison(WIDE, (10,), range(3))
-    yield from variants[-PAIRED_DRAWS:]
-    yield from comparison(NARROW, COUNTS, range(3, 5))
-    yield from comparison(WIDE, (50, 30), range(3))
+# Each is compared with the first ten members of the same draw, at ten labels a class.
+CHEAP = (*NARROW, *INTEGER.values())
+DEVIATIONS: dict[str, tuple[dict[str, Json], tuple[str, ...]]] = {
+    "mean loss": ({"reconstruction": "mean"}, CHEAP),
+    "no decay": ({"decay": 0.0}, (*CHEAP, USPS)),
+    "no floor": ({"bottleneck_floor": False}, ("iris",)),
+    "full first layer": ({"full_first_layer": True}, (LANDSAT,)),
+    "epsilon in root": ({"epsilon_in_root": True}, CHEAP),
+    "one order": ({"one_order": True}, CHEAP),
+}
+EXPERIMENTS = {f.__name__: f for f in (ensemble, similarity, competitor, changed_defaults)}
 
 
-def _paper() -> Iterator[Cell]:
-    """A cell holds five draws, which a GPU trains as one stack."""
-    for first, per_class, data in product(range(0, 30, 5), COUNTS, NARROW + WIDE):
-        draws = list(range(first, first + 5))
-        pictured = per_class == 10 and first == 0 and data in PICTURED
-        for draw in draws:
-            yield from _competitors(data, per_class, draw, 30, pictured)
-        yield _ensemble(data, per_class, draws, [PAPER_SIZE], 30, pictured=pictured)
-    # Section V-E: ten ensembles of each size. Those of 30 members are among the cells above.
-    for first, size, data in product((0, 5), SIZES, TABLE_I):
-        if size != PAPER_SIZE:
-            yield _ensemble(data, 10, list(range(first, first + 5)), [size], 30)
-    yield from _variants(10, 30)
+def cell_of(experiment: str, settings: dict[str, Json]) -> Cell:
+    """The cell with these settings, its forecast and its method's revision."""
+    data = DATA[settings["data"]]
+    seconds = data.kmeans_seconds * settings.get("clusterings", 1)
+    method = settings.get("method", "k-means").partition(", ")[0]
+    if experiment in ("ensemble", "similarity"):
+        method, sizes = OURS, settings.get("sizes", [VARIANT_SIZE])
+        seconds = seconds * len(sizes) + data.training_seconds * max(sizes) / PAPER_SIZE
+        seconds *= len(settings.get("draws", [0]))
+    seconds += PICTURE_SECONDS * settings.get("pictured", False)
+    return Cell(EXPERIMENTS[experiment], settings, seconds, REVISIONS[method])
 
 
-def _variants(n_draws: int, clusterings: int) -> Iterator[Cell]:
-    for data, draw in product(NARROW, range(10)):
-        yield Cell(changed_defaults, {"data": data, "draw": draw})
-    for per_class, draw in product(COUNTS[1:], range(n_draws)):  # its effect grows with the labels
-        mean_loss = VARIANTS["mean loss"][0]
-        yield _ensemble("spambase", per_class, [draw], [VARIANT_SIZE], clusterings, mean_loss)
-    for changes, names in [({}, ("iris",)), *VARIANTS.values()]:
-        for data, draw in product(names, range(n_draws)):
-            yield _ensemble(data, 10, [draw], [VARIANT_SIZE], clusterings, changes)
-
-
-def _ensemble(
+def ensemble_cell(
     data: str,
     per_class: int,
-    draws: list[int],
-    sizes: list[int],
+    draw: int,
+    sizes: tuple[int, ...],
     clusterings: int,
-    changes: dict[str, Any] | None = None,
+    changes: dict[str, Json],
     pictured: bool = False,
 ) -> Cell:
-    settings = {"data": data, "per_class": per_class, "draws": draws, "sizes": sizes}
-    settings |= {"clusterings": clusterings, "changes": changes or {}, "pictured": pictured}
-    kmeans = clusterings * _kmeans_seconds(data, sum(sizes) * 3 * DATA[data].n_features / 8)
-    seconds = len(draws) * (_training_seconds(data, per_class, max(sizes)) + kmeans)
-    return Cell(ensemble, settings, seconds / count_workers(None))
+    settings = {"data": data, "per_class": per_class, "draws": [draw], "sizes": sizes}
+    settings |= {"clusterings": clusterings, "changes": changes, "pictured": pictured}
+    return cell_of("ensemble", settings)
 
 
-def _competitors(
-    data: str, per_class: int, draw: int, clusterings: int, pictured: bool = False
-) -> Iterator[Cell]:
-    """k-means ignores the labels, so it runs at one label count only."""
-    for method in ("k-means",) * (per_class == 10) + RIVALS + TODAY:
-        settings = {"data": data, "method": method, "per_class": per_class, "draw": draw}
-        settings |= {"clusterings": clusterings, "pictured": pictured and method == "ITML"}
-        yield Cell(competitor, settings, clusterings * _kmeans_seconds(data, DATA[data].n_features))
+def competitor_cell(
+    data: str, method: str, per_class: int, draw: int, clusterings: int, pictured: bool = False
+) -> Cell:
+    settings = {"data": data, "method": method, "per_class": per_class, "draw": draw}
+    return cell_of("competitor", settings | {"clusterings": clusterings, "pictured": pictured})
 
 
-@cache
-def _training_seconds(data: str, per_class: int, size: int) -> float:
-    _, n_rows, d, n_classes = DATA[data]
-    rng = np.random.default_rng(0)
-    shapes = [Shape(d, *draw_widths(d, rng), n_classes) for _ in range(size)]
-    n_steps = count_steps(n_rows, per_class * n_classes, Settings())
-    return core_seconds(plan_stacks(shapes, n_steps), n_steps)
+SENTINELS = [
+    *(competitor_cell("digits", method, 5, 0, 1) for method in REVISIONS if method != OURS),
+    cell_of("changed_defaults", {"data": "digits", "draw": 0}),
+    ensemble_cell("wine", 10, 0, (VARIANT_SIZE,), 1, {}),
+    *(
+        cell_of("similarity", {"data": "wine", "draw": 0, "changes": reading.changes})
+        for reading in READINGS.values()
+    ),
+]
 
 
-def _kmeans_seconds(data: str, n_columns: float) -> float:
-    return 0.1 + 4e-8 * DATA[data].n_rows * n_columns * (5 + DATA[data].n_classes)
+def tolerance(cell: Cell, measure: str) -> float | None:
+    """How far rounding may move a measure. It grows in training, and differs between backends."""
+    if measure == "purity":
+        return 0.02
+    if measure not in ("nmi", "cka", "loss", "gamma", "one start", "arithmetic NMI"):
+        return None  # One row's cluster moves the NMI of 20 labelled rows, and t-SNE is chaotic.
+    long_training = cell.function in (ensemble, similarity) and cell not in SENTINELS
+    return 0.01 if long_training else 0.002

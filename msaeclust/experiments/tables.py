@@ -1,73 +1,96 @@
-"""The tables of the docs, from stored results."""
+"""The tables of the docs, and the cells that they and the figures show."""
 
-from fewlabels.experiments import Results, claims_table, markdown_table, mean_interval
-from fewlabels.experiments.claims import verdicts_table
-from msaeclust.experiments.claims import COMPETITORS, judge
-from msaeclust.experiments.evidence import OURS, Evidence, over_draws
-from msaeclust.experiments.protocol import COUNTS, DATA, NARROW, TODAY, VARIANTS, WIDE
-from msaeclust.experiments.trials import changed_defaults
+from collections.abc import Iterator, Mapping
+from functools import partial
 
-ABLATIONS = ("no labels", "equal widths")  # these are claims, not deviations
-HEADLINES = (0, 1, 6, 8, 14, 18, 19)  # the claims that the README shows
+import numpy as np
+
+from fewlabels.experiments.intervals import Estimate, mean_interval
+from fewlabels.experiments.markdown import markdown_table
+from msaeclust.experiments.claims import COMPETITORS
+from msaeclust.experiments.ensembles import PAPER_SIZE
+from msaeclust.experiments.evidence import Evidence, OfDraw
+from msaeclust.experiments.protocol import (
+    CHEAP,
+    DATA,
+    DEVIATIONS,
+    INTEGER,
+    OURS,
+    PICTURED,
+    SIZES,
+    TODAY,
+    cell_of,
+)
+
+METHODS = (OURS, *COMPETITORS, *TODAY)
+KMEANS_DRAWS = 10
 
 
-def tables(results: Results, preset: str = "published") -> dict[str, str]:
+def tables(evidence: Mapping[str, Evidence]) -> dict[str, str]:
     """Each table under the name of its block in the docs."""
-    evidence = Evidence.of(results)
-    option = "" if preset == "published" else f" --preset {preset}"
-    claims = judge(evidence, f"msaeclust reproduce{option}")
-    return {
-        "msaeclust-claims": claims_table(claims),
-        "msaeclust-verdicts": verdicts_table(claims[index] for index in HEADLINES),
-        "msaeclust-nmi": _nmi(evidence),
-        "msaeclust-coverage": _coverage(evidence, results),
-        "msaeclust-deviations": _deviations(evidence, results),
+    effects = ([name, data, f"{found:+.3f}"] for name, data, found in _effects(evidence["printed"]))
+    return {f"nmi-{name}": _nmi(e) for name, e in evidence.items()} | {
+        "deviations": markdown_table(["Change", "Data", "Effect on NMI"], effects)
     }
 
 
-def _nmi(evidence: Evidence) -> str:
-    methods = (OURS, *COMPETITORS, *TODAY)
+def background(e: Evidence, most_draws: int | None) -> None:
+    """Read every score that a figure or a table shows."""
+    e = e.up_to(most_draws) if most_draws else e
+    for draw in range(e.protocol.shown_draws):
+        for data in e.protocol.datasets:
+            for count in e.counts(data):
+                for method in METHODS:
+                    e.score(data, method, count, draw)
+            for size in SIZES if e.protocol.members == PAPER_SIZE else ():
+                e.of_size(data, size, draw)
+    for data in PICTURED if e.protocol.members == PAPER_SIZE else ():
+        for method in (OURS, "ITML"):
+            e.measured(data, method, 10, 0, "points")
+    if not e.reading.changes:
+        list(_effects(e))
+
+
+def _nmi(e: Evidence) -> str:
+    """All methods of a row have the same draws: those on which MSAEClust has run, if any."""
     rows = []
-    for data in NARROW + WIDE:
+    for data in e.protocol.datasets:
         for count in (10, 50):
-            draws = evidence.values(data, OURS, counts=[count]).index
-            means = [evidence.values(data, method).reindex(draws).mean() for method in methods]
-            if len(draws):
-                cells = [f"**{m:.3f}**" if m == max(means) else f"{m:.3f}" for m in means]
-                rows.append([DATA[data].title, count, len(draws), *cells])
-    names = [f"{method} (not in the paper)" if method in TODAY else method for method in methods]
-    return markdown_table(["Data", "Labels a class", "Draws", *names], rows)
+            draws = range(e.level(data, OURS, count).n or e.protocol.shown_draws)
+            means = [np.mean([e.score(data, m, count, draw) for draw in draws]) for m in METHODS]
+            best = np.nan_to_num(means).max()
+            texts = [
+                "" if np.isnan(m) else f"**{m:.3f}**" if m == best else f"{m:.3f}" for m in means
+            ]
+            rows.append([DATA[data].title, count, len(draws), *texts])
+    return markdown_table(["Data", "Labels a class", "Draws", *METHODS], rows)
 
 
-def _coverage(evidence: Evidence, results: Results) -> str:
-    rows = (
-        [DATA[data].title, *(len(evidence.values(data, OURS, counts=[c])) for c in COUNTS)]
-        for data in NARROW + WIDE
-    )
-    table = markdown_table(["MSAEClust's draws at", *(f"{c} labels" for c in COUNTS)], rows)
-    n_stored, n_missing = len(results.records), len(results.missing)
-    return f"{n_stored:,} of the preset's {n_stored + n_missing:,} cells are stored.\n\n{table}"
+def _effects(e: Evidence) -> Iterator[tuple[str, str, Estimate]]:
+    def over(of_draw: OfDraw, draws: int = e.protocol.deviation_draws) -> Estimate:
+        return mean_interval([of_draw(draw) for draw in range(draws)])
 
+    def integer_codes(data: str, method: str, draw: int) -> float:
+        integer, one_hot = (
+            np.mean([e.score(name, method, count, draw) for count in e.counts(data)])
+            for name in (INTEGER[data], data)
+        )
+        return float(integer - one_hot)
 
-def _deviations(evidence: Evidence, results: Results) -> str:
-    effects = {
-        (name, DATA[data].title): evidence.effect(data, name)
-        for name, (_, datasets) in VARIANTS.items()
-        if name not in ABLATIONS
-        for data in datasets
-    }
-    for count in COUNTS[1:]:  # here 10 members stand against 30
-        mean, total = (evidence.values("spambase", m, counts=[count]) for m in ("mean loss", OURS))
-        effects["mean loss", f"Spambase, {count} labels"] = over_draws(mean - total)
-    for data in ("splice", "mushroom"):
+    def new_default(data: str, name: str, draw: int) -> float:
+        value = e.results.value(cell_of("changed_defaults", {"data": data, "draw": draw}))
+        return value[name] if value else np.nan
+
+    if not e.protocol.deviation_draws:
+        return
+    for name, (changes, datasets) in DEVIATIONS.items():
+        for data in datasets:
+            yield name, DATA[data].title, over(partial(e.effect, data, changes))
+    for data in INTEGER:
         for method in (OURS, "k-means"):
-            one_hot, integer = (e.values(data, method) for e in (evidence.one_hot(), evidence))
-            effects["one-hot", f"{data.title()}, {method}"] = over_draws(one_hot - integer)
-    records = results.of(changed_defaults)
+            effect = over(partial(integer_codes, data, method))
+            yield "integer codes", f"{DATA[data].title}, {method}", effect
     for name in ("one start", "arithmetic NMI"):
-        for data in NARROW:
-            values = [r.value[name] for r in records if r.settings["data"] == data]
-            effects[name, f"{DATA[data].title}, k-means"] = mean_interval(values)
-    ordered = sorted(effects.items(), key=lambda item: item[0][0] != "mean loss")
-    rows = ([name, data, f"{effect:+.3f}"] for (name, data), effect in ordered)
-    return markdown_table(["Change", "Data", "Effect on NMI"], rows)
+        for data in CHEAP:
+            effect = over(partial(new_default, data, name), KMEANS_DRAWS)
+            yield name, f"{DATA[data].title}, k-means", effect

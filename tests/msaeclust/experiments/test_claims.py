@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
+from msaeclust.experiments.trials import competitor, ensemble
 
 from fewlabels.experiments import Record, Results
 from msaeclust.experiments.claims import judge
 from msaeclust.experiments.evidence import Evidence
 from msaeclust.experiments.protocol import cells_of
-from msaeclust.experiments.trials import competitor, ensemble
 
 GAINS = {  # over k-means, as the paper describes them
     "ITML": {"spambase": 0.05, None: -0.05},

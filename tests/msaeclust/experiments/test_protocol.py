@@ -2,6 +2,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from msaeclust.experiments.trials import changed_defaults, competitor, ensemble, scaled_dataset
 from scipy.stats import entropy
 
 from fewlabels.experiments import draw_labels
@@ -19,7 +20,6 @@ from msaeclust.experiments.protocol import (
     WIDE,
     cells_of,
 )
-from msaeclust.experiments.trials import changed_defaults, competitor, ensemble, scaled_dataset
 
 
 def ensembles(preset):
