@@ -23,7 +23,7 @@ CASE = ["dataset", "labels_per_class"]
 VARIANTS = {
     "default": ({}, nullcontext()),
     "no spreading": ({"spread_labels": False}, nullcontext()),
-    "no label test": ({}, patch("classtering.acceptance.label_errors", return_value=0)),
+    "no label test": ({}, patch("classtering.extensions.acceptance.label_errors", return_value=0)),
     "authors' search": ({"search": "authors", "spread_labels": False}, nullcontext()),
 }
 THEIR_FACTORS = {"gauss": 1, "iris": 3, "wine": 12}  # Elsewhere, one for each column.

@@ -15,6 +15,8 @@ from threadpoolctl import threadpool_limits
 from timing import cpu_seconds
 
 from classtering import Classtering
+from classtering.engine import FAST
+from classtering.extensions.shortcuts import take_shortcuts
 from classtering.model import Data
 from classtering.scaling import Scaling
 from classtering.starts import k_means_groups, start_from
@@ -35,7 +37,11 @@ def sweep_on_usps():
     scaling = Scaling.of(X)
     data = Data.of(scaling.apply(X))
     settings = Settings(
-        scaling.noise_floor, learn_concentrations=True, shortcuts=True, deaths=False
+        scaling.noise_floor,
+        learn_concentrations=True,
+        deaths=False,
+        engine=FAST,
+        before_sweep=take_shortcuts,
     )
     groups = k_means_groups(data, COMPONENTS, np.random.RandomState(0))
     model = start_from(data, groups, FACTORS, settings)

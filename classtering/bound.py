@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import digamma, entr, gammaln
+from scipy.special import digamma, gammaln
 
-from classtering.model import Data, Dirichlet, Factors, Gamma, Loadings, Model, Priors, Statistics
+from classtering.model import Dirichlet, Gamma, Loadings, Model, Priors, Statistics
 
 
 class Bound(NamedTuple):
@@ -37,13 +37,13 @@ def lower_bound(model: Model, statistics: Statistics) -> Bound:
     """Eq. 2 for the labelled rows and Eq. 3 for the others, at any q(Theta) and q(H)."""
     priors = model.priors
     return Bound(
-        neg_kl_pi=-kl_dirichlet(model.pi, priors.alpha_star),
-        neg_kl_beta=-kl_dirichlet(model.beta, priors.gamma_star),
-        neg_kl_nu=-kl_nu(model.nu, priors),
-        neg_kl_loadings=-kl_loadings(model.loadings, model.nu, priors),
-        indicator=indicator_term(statistics, model.pi, model.beta),
-        neg_kl_x=-kl_factors(statistics),
-        log_likelihood=log_likelihood(statistics, model.loadings, priors.psi),
+        neg_kl_pi=-kl_dirichlet(model.pi, priors.alpha_star),  # Eq. 2, line 1
+        neg_kl_beta=-kl_dirichlet(model.beta, priors.gamma_star),  # line 1
+        neg_kl_nu=-kl_nu(model.nu, priors),  # line 2
+        neg_kl_loadings=-kl_loadings(model.loadings, model.nu, priors),  # line 2
+        indicator=indicator_term(statistics, model.pi, model.beta),  # line 3
+        neg_kl_x=-kl_factors(statistics),  # line 4
+        log_likelihood=log_likelihood(statistics, model.loadings, priors.psi),  # line 5
     )
 
 
@@ -86,13 +86,7 @@ def indicator_term(statistics: Statistics, pi: Dirichlet, beta: Dirichlet) -> np
         statistics.sizes * pi.mean_log
         + np.vecdot(statistics.labelled + statistics.unlabelled, beta.mean_log)
         + statistics.entropy
-        + class_entropy(statistics.unlabelled)
     )
-
-
-def class_entropy(unlabelled: np.ndarray) -> np.ndarray:
-    """The entropy of q(l | s), summed over the unlabelled rows whose class counts are given."""
-    return entr(unlabelled).sum(axis=-1) - entr(unlabelled.sum(axis=-1))
 
 
 def kl_factors(statistics: Statistics) -> np.ndarray:
@@ -104,9 +98,9 @@ def kl_factors(statistics: Statistics) -> np.ndarray:
 
 
 def squared_errors(statistics: Statistics, loadings: Loadings) -> np.ndarray:
-    """The sum over rows of q(s_n) E(y_n - Lambda~_s x~)^2, (S, d)."""
+    """The sum over rows of q(s_n) E(y_n - Lambda~_s x~)^2, (S, d): D2 in docs/derivation.md."""
     S, d, m = loadings.mean.shape
-    spread = loadings.cov.reshape(S, d, m * m) @ statistics.xx.reshape(S, m * m, 1)
+    spread = loadings.cov.reshape(S, d, m * m) @ statistics.xx.reshape(S, m * m, 1)  # tr(A cov)
     fitted = np.vecdot(loadings.mean @ statistics.xx - 2 * statistics.yx, loadings.mean)
     return statistics.yy + fitted + spread[:, :, 0]
 
@@ -115,23 +109,3 @@ def log_likelihood(statistics: Statistics, loadings: Loadings, psi: np.ndarray) 
     """The sum over rows of q(s_n) E ln p(y_n | Lambda~_s, x_n, Psi)."""
     errors = squared_errors(statistics, loadings)
     return -0.5 * (statistics.sizes * np.log(2 * np.pi * psi).sum() + errors @ (1 / psi))
-
-
-def row_evidence(data: Data, factors: Factors, model: Model) -> np.ndarray:
-    """The last two lines of Eq. 3 for each component and row, (S, n), at any q(x).
-
-    This is the literal form. `hidden.update_factors` gives its maximum, which is much cheaper.
-    """
-    S, k, n = factors.mean.shape
-    psi = model.priors.psi
-    x = np.concatenate([factors.mean, np.ones((S, 1, n))], axis=1)
-    gram = model.loadings.gram(1 / psi)
-    squared_error = (
-        data.squares @ (1 / psi)
-        - 2 * np.einsum("nd,sdk,skn->sn", data.Y / psi, model.loadings.mean, x)
-        + np.einsum("sin,sij,sjn->sn", x, gram, x)
-        + np.einsum("sij,sij->s", gram[:, :k, :k], factors.cov)[:, None]
-    )
-    spread = np.einsum("sii->s", factors.cov) - np.linalg.slogdet(factors.cov)[1] - k
-    kl = 0.5 * ((factors.mean**2).sum(axis=1) + spread[:, None])
-    return -kl - 0.5 * (np.log(2 * np.pi * psi).sum() + squared_error)

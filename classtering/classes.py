@@ -1,30 +1,38 @@
-"""From components to classes."""
+"""From components to classes, which footnote 2 calls necessary to label new rows."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
-from classtering.hidden import partition
-from classtering.model import Data
-from classtering.spreading import spread_classes
+from classtering.model import Data, Model
 from classtering.sweeps import State
+from classtering.updates import LITERAL, Engine
 
-GUESS_WEIGHT = 0.02  # How far an unreached component's probabilities lean towards its best guess.
+
+class ComponentClasses(NamedTuple):
+    """What is known of each component's class."""
+
+    probabilities: np.ndarray  # (S, K): p(class | s)
+    unreached: np.ndarray  # (S,): no label vouches for it, so it may be a new class (Fig. 5b)
 
 
-def component_classes(data: Data, state: State, spread: bool) -> tuple[np.ndarray, np.ndarray]:
-    """p(class | component), (S, K), and which components no label reaches.
+class Prediction(NamedTuple):
+    """What the model says of some rows."""
 
-    The paper's rule is E[beta_s]. Where no label reaches, q(beta_s) only echoes its own start,
-    however sure it looks, so with `spread` the probabilities there are nearly even.
-    """
-    model = state.model
-    classes = model.beta.mean
-    reached = state.statistics.labelled.sum(axis=1) >= 0.5
-    if not spread or not reached.any():
-        return classes, ~reached
-    _, overlap = partition(data.without_labels(), model)
-    classes, reached = spread_classes(classes, reached, overlap)
-    distances = cdist(model.means[~reached], model.means[reached])
-    guess = classes[reached][distances.argmin(axis=1)]
-    classes[~reached] = GUESS_WEIGHT * guess + (1 - GUESS_WEIGHT) / data.n_classes
-    return classes, ~reached
+    cluster: np.ndarray  # (n,): the likeliest component
+    probabilities: np.ndarray  # (n, K): of each class
+    log_density: np.ndarray  # (n,): a lower bound on it
+
+
+def component_classes(state: State) -> ComponentClasses:
+    """E[beta_s]. Where s holds no label, that only echoes its own start, however sure it looks."""
+    return ComponentClasses(state.model.beta.mean, ~state.statistics.holds_label)
+
+
+def classify(
+    data: Data, model: Model, class_given_component: np.ndarray, engine: Engine = LITERAL
+) -> Iterator[Prediction]:
+    """p(class | y_n), the sum over s of q(s_n) p(class | s), for consecutive blocks of rows."""
+    for q_s, row_bound in engine.infer(data, model):
+        yield Prediction(q_s.argmax(axis=0), q_s.T @ class_given_component, row_bound)

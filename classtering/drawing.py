@@ -1,20 +1,40 @@
 """Pictures of a fitted model, in the manner of the report's Fig. 2-9."""
 
-from typing import Any
+from typing import Protocol
 
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.patches import Ellipse
+from numpy.typing import ArrayLike
 
-from classtering.estimator import Classtering
-from fewlabels.labels import UNLABELLED, encode_held_out
+from fewlabels.labels import UNLABELLED, Marker, encode_held_out
 
 ELLIPSE_SDS = 2
 
 
+class Fitted(Protocol):
+    """What a picture needs of a fitted `Classtering`."""
+
+    classes_: np.ndarray
+    unreached_: np.ndarray
+    unlabelled: Marker
+
+    @property
+    def means_(self) -> np.ndarray: ...
+    @property
+    def loadings_(self) -> np.ndarray: ...
+    @property
+    def noise_variance_(self) -> np.ndarray: ...
+    def assign(self, X: ArrayLike) -> tuple[np.ndarray, np.ndarray, np.ndarray]: ...
+
+
 def draw_fit(
-    axes: Axes, model: Classtering, X: Any, y: Any = None, view: np.ndarray | None = None
+    axes: Axes,
+    model: Fitted,
+    X: ArrayLike,
+    y: ArrayLike | None = None,
+    view: np.ndarray | None = None,
 ) -> None:
     """Draw rows coloured by predicted class, and each component's ellipse at two s.d.
 
@@ -40,17 +60,18 @@ def draw_fit(
     if y is not None:
         given = encode_held_out(y, len(rows), model.classes_, model.unlabelled)
         shown = given != UNLABELLED
-        style: dict[str, Any] = {"marker": "*", "s": 140, "edgecolors": "black", "zorder": 3}
-        axes.scatter(points[shown, 0], points[shown, 1], c=_colours(given[shown]), **style)
+        across, up = points[shown].T
+        axes.scatter(across, up, 140, _colours(given[shown]), marker="*", ec="black", zorder=3)
 
 
-def draw_ellipse(axes: Axes, mean: np.ndarray, covariance: np.ndarray, **style: Any) -> None:
+def draw_ellipse(axes: Axes, mean: np.ndarray, covariance: np.ndarray, **style: object) -> None:
     """Outline a two-dimensional Gaussian at two standard deviations."""
     variances, directions = np.linalg.eigh(covariance)
     width, height = 2 * ELLIPSE_SDS * np.sqrt(np.maximum(variances, 0))
     angle = np.degrees(np.arctan2(directions[1, 0], directions[0, 0]))
-    style = {"fill": False, "edgecolor": "0.2", "linewidth": 1} | style
-    axes.add_patch(Ellipse(tuple(mean), width, height, angle=angle, **style))
+    outline = Ellipse(tuple(mean), width, height, angle=angle, fill=False, ec="0.2", linewidth=1)
+    outline.update(style)
+    axes.add_patch(outline)
 
 
 def _colours(codes: np.ndarray) -> np.ndarray:

@@ -1,4 +1,7 @@
-"""The hyperparameters that maximise F, within limits that keep it finite."""
+"""The hyperparameters that maximise F, within limits that keep it finite.
+
+D13 to D16 are equations of docs/derivation.md.
+"""
 
 import math
 from collections.abc import Callable
@@ -23,7 +26,7 @@ def update_psi(
     isotropic: bool = False,
 ) -> np.ndarray:
     """Psi: each column's expected squared residual, or their mean, and at least `floor`."""
-    psi = squared_errors(statistics, loadings).sum(axis=0) / statistics.sizes.sum()
+    psi = squared_errors(statistics, loadings).sum(axis=0) / statistics.sizes.sum()  # D13
     if isotropic:
         return np.full_like(psi, max(psi.mean(), np.mean(floor)))
     return np.maximum(psi, floor)
@@ -34,7 +37,7 @@ def update_mean_prior(
 ) -> tuple[np.ndarray, np.ndarray]:
     """mu* and nu*: the mean and the precision of the components' means."""
     mu = loadings.mean[:, :, -1]
-    mu_star = mu.sum(axis=0) / len(mu)
+    mu_star = mu.sum(axis=0) / len(mu)  # D14
     variance = ((mu - mu_star) ** 2 + loadings.variance[:, :, -1]).sum(axis=0) / len(mu)
     return mu_star, np.minimum(1 / variance, max_nu_star)
 
@@ -43,7 +46,7 @@ def update_ard_prior(nu: Gamma) -> tuple[float, float]:
     """a* and b*: the Gamma that has the average E[nu] and E[ln nu] of all factors."""
     mean = nu.mean.sum() / nu.mean.size
     gap = math.log(mean) - nu.mean_log.sum() / nu.mean.size
-    a_star = _summit(lambda a: math.log(a) - digamma(a) - gap, *A_STAR_LIMITS)
+    a_star = _summit(lambda a: math.log(a) - digamma(a) - gap, *A_STAR_LIMITS)  # D15
     return a_star, a_star / mean
 
 
@@ -53,7 +56,7 @@ def update_alpha(pi: Dirichlet) -> float:
     if S == 1:
         return 1.0  # F does not depend on it.
     mean_log = pi.mean_log.sum() / S
-    return S * _summit(
+    return S * _summit(  # D16
         lambda each: digamma(S * each) - digamma(each) + mean_log, *ALPHA_PER_COMPONENT_LIMITS
     )
 

@@ -1,12 +1,21 @@
 """The model of Section 2 and its variational posterior, as immutable arrays.
 
+    row n picks a component and a class      I_n = (s_n, l_n), with probability pi(s) beta_s(l)
+    its label, if it has one, is that class  c_n = l_n
+    it draws its factors                     x_n ~ N(0, I)
+    and is seen through noise (Eq. 1)        y_n ~ N(Lambda_s x_n + mu_s, Psi)
+
+Column j of Lambda_s has the prior N(0, I / nu_sj), and `Priors` has the rest. The parameters are
+Theta = {pi, beta, Lambda, mu, nu}, and the hidden variables H = {x, I}.
+
 Sizes: n rows, d columns, k factors, S components, K classes. A tilde appends the mean:
 Lambda~ = [Lambda, mu] and x~ = [x, 1], so that y = Lambda~ x~ + noise.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.special import digamma
@@ -165,66 +174,64 @@ class Model:
 
     def select(self, components: np.ndarray | list[int]) -> Self:
         """The model with these components alone."""
-        parts = {
-            name: type(part)(*(getattr(part, f.name)[components] for f in fields(part)))
-            for name, part in self.factors().items()
-        }
-        return replace(self, **parts)
+        return self._combine([self], lambda arrays: arrays[0][components])
 
     def join(self, *others: Self) -> Self:
         """The model with the components of `others` after its own."""
+        return self._combine([self, *others], np.concatenate)
+
+    def _combine(self, models: list[Self], how: Callable[[list[np.ndarray]], np.ndarray]) -> Self:
+        """Each array of q(Theta) has one entry a component, so all are treated alike."""
         parts = {}
-        for name, part in self.factors().items():
-            pieces = [part, *(getattr(other, name) for other in others)]
-            arrays = (np.concatenate([getattr(p, f.name) for p in pieces]) for f in fields(part))
-            parts[name] = type(part)(*arrays)
+        for name in ("loadings", "nu", "pi", "beta"):
+            pieces = [getattr(model, name) for model in models]
+            arrays = (how([getattr(piece, f.name) for piece in pieces]) for f in fields(pieces[0]))
+            parts[name] = type(pieces[0])(*arrays)
         return replace(self, **parts)
 
-    def factors(self) -> dict:
-        """The factors of q(Theta) by name. Each of their arrays has one entry a component."""
-        return {"loadings": self.loadings, "nu": self.nu, "pi": self.pi, "beta": self.beta}
 
-
-@dataclass(frozen=True)
-class Factors:
+class Factors(NamedTuple):
     """q(x_n | s). The covariance is the same for every row."""
 
-    mean: np.ndarray  # (S, k, n)
+    mean: np.ndarray  # (n, S, k)
     cov: np.ndarray  # (S, k, k)
 
 
-@dataclass(frozen=True)
-class Indicators:
-    """q(I_n) = q(s_n) q(l_n | s_n). A labelled row has l_n = c_n."""
+class Indicators(NamedTuple):
+    """q(I_n)."""
 
-    responsibility: np.ndarray  # (S, n): q(s_n)
-    class_given_component: np.ndarray  # (S, K): q(l | s), the same for every unlabelled row
-    entropy: np.ndarray  # (S,): -sum_n q(s_n) ln q(s_n)
+    joint: np.ndarray  # (n, S, K): q(s_n, l_n)
     row_bound: np.ndarray  # (n,): each row's share of F, a bound on its log predictive density
 
-    def joint(self, data: Data) -> np.ndarray:
-        """q(s_n, l_n) in full, (n, S, K)."""
-        classes = np.tile(self.class_given_component, (len(data), 1, 1))
-        classes[data.labelled] = data.one_hot[:, None, :]
-        return self.responsibility.T[:, :, None] * classes
+
+class Membership(NamedTuple):
+    """q(I_n) without the class."""
+
+    responsibility: np.ndarray  # (S, n): q(s_n)
+    row_bound: np.ndarray  # (n,)
 
 
 @dataclass(frozen=True)
 class Statistics:
     """The sums over rows, weighted by q(s_n), through which q(H) enters F and q(Theta)."""
 
-    xx: np.ndarray  # (S, k + 1, k + 1): sum E[x~ x~^T]
-    yx: np.ndarray  # (S, d, k + 1): sum y E[x~]^T
-    yy: np.ndarray  # (S, d): sum y^2
+    xx: np.ndarray  # (S, k + 1, k + 1): A = sum E[x~ x~^T]
+    yx: np.ndarray  # (S, d, k + 1): b = sum y E[x~]^T
+    yy: np.ndarray  # (S, d): u = sum y^2
     x_log_det: np.ndarray  # (S,): sum ln |cov x|
     labelled: np.ndarray  # (S, K): sum q(s_n, l_n) over the labelled rows
     unlabelled: np.ndarray  # (S, K): the same over the others
-    entropy: np.ndarray  # (S,): -sum q(s_n) ln q(s_n), without the entropy of q(l | s)
+    entropy: np.ndarray  # (S,): -sum q(s_n, l_n) ln q(s_n, l_n)
 
     @property
     def sizes(self) -> np.ndarray:
         """The number of rows in each component, (S,)."""
         return self.xx[:, -1, -1]
+
+    @property
+    def holds_label(self) -> np.ndarray:
+        """Whether each component has a labelled row, to the nearest row."""
+        return self.labelled.sum(axis=1) >= 0.5
 
     def __add__(self, other: Self) -> Self:
         return type(self)(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))

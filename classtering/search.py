@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from classtering.hidden import partition
 from classtering.model import Data, Dirichlet, Model
 from classtering.starts import (
     Groups,
@@ -17,6 +16,7 @@ from classtering.starts import (
     start_from,
 )
 from classtering.sweeps import Settings, State, converge
+from classtering.updates import LITERAL, Engine
 
 MAX_SWEEPS = 300
 MAX_BIRTHS = 100
@@ -57,7 +57,7 @@ def authors_search(
     yield Stage("start", best, True)
     for _ in range(n_components - len(groups) if n_components else MAX_BIRTHS):
         runner_up = None
-        for trial in map(fit, splits(data, best, forced=bool(n_components))):
+        for trial in map(fit, splits(data, best, settings.engine, forced=bool(n_components))):
             accepted = tolerance < trial.F - best.F
             yield Stage("birth", trial, accepted)
             if accepted:
@@ -72,12 +72,14 @@ def authors_search(
             yield Stage("birth", best, True)
 
 
-def splits(data: Data, state: State, forced: bool = False) -> Iterator[Model]:
+def splits(
+    data: Data, state: State, engine: Engine = LITERAL, forced: bool = False
+) -> Iterator[Model]:
     """The model with each component in turn cut across its principal axis, worst F per row first.
 
     Equal rows have no axis. They are cut too if a split is `forced`.
     """
-    clusters, _ = partition(data, state.model)
+    clusters = np.concatenate([q_s.argmax(axis=0) for q_s, _ in engine.infer(data, state.model)])
     for parent in np.argsort(state.bound.by_component / state.statistics.sizes):
         rows = np.flatnonzero(clusters == parent)
         if len(rows) < 2:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from sklearn.cluster import kmeans_plusplus
+from sklearn.cluster import KMeans
 from sklearn.utils.extmath import randomized_svd
 
 from classtering.hyperparameters import update_mean_prior
@@ -13,7 +13,7 @@ from classtering.sweeps import Settings
 type Groups = list[np.ndarray]  # The positions of each group's rows.
 
 EXACT_SVD_SIZE = 64
-LLOYD_STEPS = 10
+K_MEANS_STEPS = 9  # A start need not have settled.
 
 
 def principal_axes(centred: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
@@ -109,42 +109,17 @@ def labelled_groups(data: Data) -> Groups:
     return [data.labelled[rows] for rows in groups_of(data.codes[data.labelled])]
 
 
-def seeded_groups(data: Data, per_class: int, rng: np.random.RandomState) -> Groups:
-    """Up to `per_class` groups of each class's labelled rows, joined by the rows nearest them."""
-    seeds = [
-        rows[group]
-        for rows in labelled_groups(data)
-        for group in k_means_groups(data.take(rows), per_class, rng)
-    ]
-    assignment = nearest(data.Y, np.array([data.Y[rows].mean(axis=0) for rows in seeds]))
-    for group, rows in enumerate(seeds):
-        assignment[rows] = group
-    return groups_of(assignment)
-
-
 def k_means_groups(data: Data, count: int, rng: np.random.RandomState) -> Groups:
     """At most `count` compact groups, found without the labels."""
     if count == 1 or count >= len(data):
         return np.array_split(np.arange(len(data)), min(count, len(data)))
-    Y = np.ascontiguousarray(data.Y)
-    centres, _ = kmeans_plusplus(Y, count, random_state=rng)
-    for _ in range(LLOYD_STEPS):
-        groups = groups_of(nearest(Y, centres))
-        centres = np.array([Y[rows].mean(axis=0) for rows in groups])
-    return groups
+    count = min(count, len({row.tobytes() for row in data.Y}))
+    k_means = KMeans(count, n_init=1, max_iter=K_MEANS_STEPS, tol=0, random_state=rng)
+    return groups_of(k_means.fit(data.Y).labels_)
 
 
-def halves(data: Data, rows: np.ndarray, noise_sd: np.ndarray | float = 1.0) -> Groups:
+def halves(data: Data, rows: np.ndarray) -> Groups:
     """The rows on either side of their mean, along their principal axis."""
-    centred = (data.Y[rows] - data.Y[rows].mean(axis=0)) / noise_sd
+    centred = data.Y[rows] - data.Y[rows].mean(axis=0)
     side = centred @ principal_axes(centred, 1)[1][:, 0] > 0
     return [rows[half] for half in groups_of(side.astype(int))]
-
-
-def exactly(data: Data, groups: Groups, count: int) -> Groups:
-    """Halve the largest group until there are `count`, which is at most the number of rows."""
-    while len(groups) < count:
-        *groups, largest = sorted(groups, key=len)
-        pair = halves(data, largest)
-        groups += pair if len(pair) == 2 else np.array_split(largest, 2)
-    return groups

@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from classtering.bound import Bound, lower_bound
-from classtering.hidden import update_hidden
 from classtering.hyperparameters import (
     update_alpha,
     update_ard_prior,
@@ -15,8 +14,7 @@ from classtering.hyperparameters import (
     update_psi,
 )
 from classtering.model import Data, Model, Statistics
-from classtering.shortcuts import hasten_ard, realign_factors, settle_classes
-from classtering.updates import update_beta, update_loadings, update_nu, update_pi
+from classtering.updates import LITERAL, Engine, update_beta, update_nu, update_pi
 
 
 @dataclass(frozen=True)
@@ -28,8 +26,9 @@ class Settings:
     learn_noise: bool = True  # Psi
     learn_mean_prior: bool = True  # mu* and nu*
     learn_concentrations: bool = False  # a*, b* and alpha*
-    shortcuts: bool = False
     deaths: bool = True  # Whether a component that holds less than a row dies.
+    engine: Engine = LITERAL
+    before_sweep: Callable[[State, Settings], State] | None = None  # For our shortcuts.
     after_sweep: Callable[[State], None] | None = None  # For a progress bar or an animation.
 
 
@@ -42,9 +41,11 @@ class State:
     earlier: tuple[float, ...] = ()
 
     @classmethod
-    def of(cls, data: Data, model: Model, earlier: tuple[float, ...] = ()) -> State:
+    def of(
+        cls, data: Data, model: Model, engine: Engine = LITERAL, earlier: tuple[float, ...] = ()
+    ) -> State:
         """Fit q(H) to a model."""
-        return cls(model, update_hidden(data, model), earlier)
+        return cls(model, engine.update_hidden(data, model), earlier)
 
     @cached_property
     def bound(self) -> Bound:
@@ -64,12 +65,10 @@ class State:
 
 def sweep(data: Data, state: State, settings: Settings) -> State:
     """Update each factor of q and each hyperparameter once. F cannot fall."""
-    statistics, nu, priors = state.statistics, state.model.nu, state.model.priors
-    if settings.shortcuts:
-        statistics = settle_classes(realign_factors(statistics, state.model), priors)
-        nu, priors = hasten_ard(statistics, nu, priors, settings.learn_concentrations)
+    start = settings.before_sweep(state, settings) if settings.before_sweep else state
+    statistics, priors = start.statistics, start.model.priors
 
-    loadings = update_loadings(statistics, nu, priors)
+    loadings = settings.engine.update_loadings(statistics, start.model.nu, priors)
     nu = update_nu(loadings, priors)
     pi = update_pi(statistics, priors)
     beta = update_beta(statistics, priors)
@@ -84,15 +83,16 @@ def sweep(data: Data, state: State, settings: Settings) -> State:
         a_star, b_star = update_ard_prior(nu)
         priors = replace(priors, a_star=a_star, b_star=b_star, alpha_star=update_alpha(pi))
 
-    return State.of(data, Model(loadings, nu, pi, beta, priors), state.history)  # q(x), q(I)
+    model = Model(loadings, nu, pi, beta, priors)
+    return State.of(data, model, settings.engine, state.history)  # q(x), q(I)
 
 
-def remove_empty(data: Data, state: State) -> State:
+def remove_empty(data: Data, state: State, engine: Engine) -> State:
     """Let the components that hold less than a row die, unless they hold a label."""
-    alive = (state.statistics.sizes >= 1) | (state.statistics.labelled.sum(axis=1) >= 0.5)
+    alive = (state.statistics.sizes >= 1) | state.statistics.holds_label
     if alive.all() or not alive.any():
         return state
-    return State.of(data, state.model.select(alive), state.history)
+    return State.of(data, state.model.select(alive), engine, state.history)
 
 
 def converge(
@@ -107,10 +107,10 @@ def converge(
 
     With a `rival` value of F, also stop when the sweeps left cannot reach it at the present pace.
     """
-    state = State.of(data, model)
+    state = State.of(data, model, settings.engine)
     for done in range(1, max_sweeps + 1):
         if settings.deaths:
-            state = remove_empty(data, state)
+            state = remove_empty(data, state, settings.engine)
         state = sweep(data, state, settings)
         if settings.after_sweep:
             settings.after_sweep(state)
@@ -118,4 +118,4 @@ def converge(
         hopeless = rival is not None and state.F + gain * (max_sweeps - done) / 2 < rival
         if gain < tolerance or hopeless:
             break
-    return remove_empty(data, state) if settings.deaths else state
+    return remove_empty(data, state, settings.engine) if settings.deaths else state

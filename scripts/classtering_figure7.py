@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from classtering import Classtering
-from classtering.demo import narrate_fit
+from classtering.cli.demo import narrate_fit
 from classtering.drawing import draw_fit
 from classtering.experiments.synthetic import gauss
 from fewlabels.experiments import draw_labels

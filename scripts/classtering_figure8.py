@@ -3,7 +3,7 @@
 from matplotlib.figure import Figure
 
 from classtering import Classtering
-from classtering.demo import narrate_fit
+from classtering.cli.demo import narrate_fit
 from classtering.drawing import draw_fit
 from classtering.experiments.synthetic import chain
 from classtering.experiments.trials import CHAIN_VIEW

@@ -9,13 +9,12 @@ import numpy as np
 
 from classtering.bound import lower_bound
 from classtering.experiments.synthetic import gauss
-from classtering.hidden import update_hidden
 from classtering.hyperparameters import update_mean_prior, update_psi
 from classtering.model import Data
 from classtering.scaling import Scaling
 from classtering.starts import k_means_groups, start_from
 from classtering.sweeps import Settings
-from classtering.updates import update_beta, update_loadings, update_nu, update_pi
+from classtering.updates import update_beta, update_hidden, update_loadings, update_nu, update_pi
 from fewlabels.experiments import draw_labels
 
 # Y with its labels C (Eq. 2), and Y' without (Eq. 3), which -1 marks.

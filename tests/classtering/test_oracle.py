@@ -11,30 +11,30 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from scipy.special import entr
 
-from classtering.bound import class_entropy, lower_bound, row_evidence
-from classtering.hidden import infer, project, summarise, update_factors, update_indicators
+from classtering.bound import lower_bound
+from classtering.engine import FAST
 from classtering.hyperparameters import update_mean_prior, update_psi
-from classtering.model import Data, Dirichlet, Factors, Gamma, Indicators, Loadings, Model, Priors
-from classtering.updates import update_beta, update_loadings, update_nu, update_pi
+from classtering.model import Data, Dirichlet, Factors, Gamma, Loadings, Model, Priors
+from classtering.updates import (
+    LITERAL,
+    row_evidence,
+    summarise,
+    update_beta,
+    update_factors,
+    update_indicators,
+    update_nu,
+    update_pi,
+)
 
 ORACLE = json.loads(Path(__file__).with_name("oracle_steps.json").read_text())
 DATA = Data.of(np.array(ORACLE["Y"]), np.array(ORACLE["labels"]), 2)
 SIGN_ERROR = 27  # S d (k + 1), which the authors' F lacks.
+each_engine = pytest.mark.parametrize("engine", [LITERAL, FAST], ids=["literal", "fast"])
 
 
 def close(ours, theirs):
     np.testing.assert_allclose(ours, theirs, rtol=0, atol=1e-8)
-
-
-def statistics_of(factors, joint):
-    """The sums for any q(I), also one that is not q(s) q(l | s) with the same q(l | s) for all."""
-    q = joint.sum(axis=2).T
-    unlabelled = joint[DATA.codes < 0].sum(axis=0)
-    entropy = entr(joint).sum(axis=(0, 2)) - class_entropy(unlabelled)
-    indicators = Indicators(q, unlabelled / unlabelled.sum(axis=1, keepdims=True), entropy, None)
-    return summarise(DATA, factors, indicators, np.linalg.slogdet(factors.cov)[1])
 
 
 @pytest.fixture(params=ORACLE["cases"])
@@ -49,8 +49,8 @@ def case(request):
         Dirichlet(state["beta_dirichlet"]),
         Priors(state["Psi"], state["mu_star"], state["nu_star"], **ORACLE["hyperparameters"]),
     )
-    factors = Factors(state["x_mean"].transpose(1, 2, 0), state["x_cov"])
-    statistics = statistics_of(factors, state["q_I"])
+    factors = Factors(state["x_mean"], state["x_cov"])
+    statistics = summarise(DATA, factors, state["q_I"])
 
     def check(step, ours, model=model, statistics=statistics):
         entry = recorded["steps"][step]
@@ -82,27 +82,27 @@ def test_terms_of_the_bound(case):
 
 
 def test_q_x(case):
-    factors, _ = update_factors(DATA, project(case.model))
-    ours = {"x_mean": factors.mean.transpose(2, 0, 1), "x_cov": factors.cov}
-    case.check("q_x", ours, statistics=statistics_of(factors, case.joint))
+    factors = update_factors(DATA, case.model)
+    ours = {"x_mean": factors.mean, "x_cov": factors.cov}
+    case.check("q_x", ours, statistics=summarise(DATA, factors, case.joint))
 
 
 def test_q_indicators_with_the_stored_q_x(case):
     evidence = row_evidence(DATA, case.factors, case.model)
-    joint = update_indicators(DATA, evidence, case.model).joint(DATA)
-    case.check("q_I", {"q_I": joint}, statistics=statistics_of(case.factors, joint))
+    joint = update_indicators(DATA, evidence, case.model).joint
+    case.check("q_I", {"q_I": joint}, statistics=summarise(DATA, case.factors, joint))
 
 
-def test_q_x_then_q_indicators(case):
-    projection = project(case.model)
-    factors, evidence = update_factors(DATA, projection)
-    indicators = update_indicators(DATA, evidence, case.model)
-    statistics = summarise(DATA, factors, indicators, projection.log_det)
-    case.check("q_x_then_q_I", {"q_I": indicators.joint(DATA)}, statistics=statistics)
+@each_engine
+def test_q_x_then_q_indicators(case, engine):
+    evidence = row_evidence(DATA, update_factors(DATA, case.model), case.model)
+    joint = update_indicators(DATA, evidence, case.model).joint
+    case.check("q_x_then_q_I", {"q_I": joint}, statistics=engine.update_hidden(DATA, case.model))
 
 
-def test_q_loadings(case):
-    loadings = update_loadings(case.statistics, case.model.nu, case.model.priors)
+@each_engine
+def test_q_loadings(case, engine):
+    loadings = engine.update_loadings(case.statistics, case.model.nu, case.model.priors)
     ours = {"Lambda_tilde_mean": loadings.mean, "Lambda_tilde_cov": loadings.cov}
     case.check("q_Lambda_tilde", ours, replace(case.model, loadings=loadings))
 
@@ -135,6 +135,7 @@ def test_mean_prior(case):
 
 
 @pytest.mark.parametrize("case", ["zero_cross_covariance"], indirect=True)
-def test_row_bound(case):
-    (indicators,) = infer(DATA.without_labels(), case.model)
+@each_engine
+def test_row_bound(case, engine):
+    (indicators,) = engine.infer(DATA.without_labels(), case.model)
     close(indicators.row_bound, case.recorded["row_bound"]["reference"])

@@ -7,7 +7,7 @@ from matplotlib.image import imread
 from scipy.spatial.distance import cdist
 
 from classtering import Classtering
-from classtering.demo import run_demo
+from classtering.cli.demo import run_demo
 from classtering.drawing import draw_ellipse, draw_fit
 from classtering.experiments.synthetic import GENERATORS, atom, chain, gauss, ring
 from fewlabels.experiments import draw_labels

@@ -8,9 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import optimize, stats
 
-from classtering import hidden
-from classtering.bound import lower_bound, row_evidence
-from classtering.hidden import infer, project, summarise, update_factors, update_indicators
+from classtering.bound import lower_bound
 from classtering.hyperparameters import (
     A_STAR_LIMITS,
     ALPHA_PER_COMPONENT_LIMITS,
@@ -19,38 +17,18 @@ from classtering.hyperparameters import (
     update_mean_prior,
     update_psi,
 )
-from classtering.model import Data, Dirichlet, Factors, Gamma, Loadings, Model, Priors
-from classtering.shortcuts import hasten_ard, realign_factors, settle_classes
+from classtering.model import Factors
 from classtering.sweeps import Settings, State, sweep
-from classtering.updates import update_beta, update_loadings, update_nu, update_pi
-
-
-def random_problem(seed, n=12, d=3, k=2, S=3, K=2):
-    rng = np.random.default_rng(seed)
-
-    def positive(*shape):
-        return rng.uniform(0.5, 3, shape)
-
-    root = 0.2 * rng.normal(size=(S, d, k + 1, k + 3))
-    cov = root @ root.mT
-    model = Model(
-        Loadings(rng.normal(size=(S, d, k + 1)), cov, np.linalg.slogdet(cov)[1]),
-        Gamma(2 * positive(S, k), positive(S, k)),
-        Dirichlet(3 * positive(S)),
-        Dirichlet(2 * positive(S, K)),
-        Priors(positive(d), rng.normal(size=d), positive(d), *positive(4)),
-    )
-    return Data.of(2 * rng.normal(size=(n, d)), rng.integers(-1, K, n), K), model
-
-
-problems = st.builds(
-    random_problem,
-    seed=st.integers(0, 10**6),
-    n=st.integers(1, 40),
-    d=st.integers(1, 6),
-    k=st.integers(1, 4),
-    S=st.integers(1, 4),
-    K=st.integers(1, 4),
+from classtering.updates import (
+    infer,
+    row_evidence,
+    summarise,
+    update_beta,
+    update_factors,
+    update_indicators,
+    update_loadings,
+    update_nu,
+    update_pi,
 )
 
 
@@ -84,90 +62,61 @@ def F(model, statistics):
     return lower_bound(model, statistics).total
 
 
-@given(problems, st.permutations(list(UPDATES)))
-def test_no_update_lowers_the_bound(problem, order):
-    data, model = problem
+@given(st.data(), st.permutations(list(UPDATES)))
+def test_no_update_lowers_the_bound(problems, source, order):
+    data, model = source.draw(problems)
     statistics = State.of(data, model).statistics
     for name in order:
         before, model = model, UPDATES[name](model, statistics)
         assert F(model, statistics) >= F(before, statistics) - 1e-8, name
 
 
-@given(problems)
-def test_neither_hidden_update_lowers_the_bound(problem):
-    data, model = problem
-    projection = project(model)
-    factors, evidence = update_factors(data, projection)
+@given(st.data())
+def test_neither_hidden_update_lowers_the_bound(problems, source):
+    data, model = source.draw(problems)
+    factors = update_factors(data, model)
+    evidence = row_evidence(data, factors, model)
     poor_x = Factors(factors.mean + 0.3, 2 * factors.cov)
     poor_indicators = update_indicators(data, -evidence / 10, model)
 
     def bound(factors, indicators):
-        return F(model, summarise(data, factors, indicators, np.linalg.slogdet(factors.cov)[1]))
+        return F(model, summarise(data, factors, indicators.joint))
 
     start = bound(poor_x, poor_indicators)
     indicators = update_indicators(data, row_evidence(data, poor_x, model), model)
     assert bound(factors, poor_indicators) > start
     assert bound(poor_x, indicators) >= start - 1e-8
-    np.testing.assert_allclose(evidence, row_evidence(data, factors, model), atol=1e-8)
 
 
-@given(problems)
-def test_isotropic_noise_is_the_best_single_variance(problem):
-    data, model = problem
+@given(st.data())
+def test_isotropic_noise_is_the_best_single_variance(problems, source):
+    data, model = source.draw(problems)
     statistics = State.of(data, model).statistics
     psi = update_psi(statistics, model.loadings, isotropic=True)
     low, ours, high = (F(with_priors(model, psi=psi * c), statistics) for c in (0.99, 1, 1.01))
     assert ours > max(low, high)
 
 
-@given(problems, st.sampled_from(["realign", "settle", "hasten", "hasten with b*"]))
-def test_no_shortcut_lowers_the_bound(problem, name):
-    data, model = problem
-    statistics = State.of(data, model).statistics
-
-    def followed(model, statistics):
-        return UPDATES["beta"](UPDATES["loadings"](model, statistics), statistics)
-
-    model = followed(model, statistics)
-    before = F(model, statistics)
-    if name == "realign":
-        statistics = realign_factors(statistics, model)
-    elif name == "settle":
-        statistics = settle_classes(statistics, model.priors)
-    else:
-        nu, priors = hasten_ard(statistics, model.nu, model.priors, name != "hasten")
-        model = replace(model, nu=nu, priors=priors)
-    assert F(followed(model, statistics), statistics) >= before - 1e-8
-
-
-@given(problems, st.booleans())
-def test_sweeps_never_lower_the_bound(problem, ours):
-    data, model = problem
-    settings = Settings(learn_concentrations=ours, shortcuts=ours)
+@given(st.data(), st.booleans())
+def test_sweeps_never_lower_the_bound(problems, source, learn):
+    data, model = source.draw(problems)
+    settings = Settings(learn_concentrations=learn)
     state = State.of(data, model)
     for _ in range(25):
         state = sweep(data, state, settings)
     assert np.diff(state.history).min() > -1e-6
 
 
-@given(problems)
-def test_the_bound_is_the_row_bounds_less_the_divergences(problem):
-    data, model = problem
+@given(st.data())
+def test_the_bound_is_the_row_bounds_less_the_divergences(problems, source):
+    data, model = source.draw(problems)
     bound = State.of(data, model).bound
     rows = sum(indicators.row_bound.sum() for indicators in infer(data, model))
     assert bound.total == pytest.approx(rows + sum(term.sum() for term in bound[:4]))
 
 
-def test_blocks_of_rows_give_the_same_bound(monkeypatch):
-    data, model = random_problem(0, n=50)
-    whole = State.of(data, model).F
-    monkeypatch.setattr(hidden, "BLOCK_ENTRIES", 1)
-    monkeypatch.setattr(hidden, "MIN_BLOCK_ROWS", 7)
-    assert whole == pytest.approx(State.of(data, model).F, abs=1e-9)
-
-
 @pytest.mark.parametrize("seed", range(5))
-def test_concentrations_agree_with_a_scipy_optimiser(seed):
+def test_concentrations_agree_with_a_scipy_optimiser(random_problem, seed):
     data, model = random_problem(seed, S=4)
     statistics = State.of(data, model).statistics
 
@@ -182,13 +131,13 @@ def test_concentrations_agree_with_a_scipy_optimiser(seed):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_the_bound_agrees_with_a_monte_carlo_estimate(seed):
+def test_the_bound_agrees_with_a_monte_carlo_estimate(random_problem, seed):
     """Average ln p(Y, C, H, Theta) - ln q(H, Theta) over draws from q, by SciPy's densities."""
     n, d, k, S, K, draws = 4, 2, 2, 2, 2, 100_000
     data, model = random_problem(seed, n, d, k, S, K)
     rng, priors, each = np.random.default_rng(seed), model.priors, np.arange(draws)
-    factors, evidence = update_factors(data, project(model))
-    joint = update_indicators(data, evidence, model).joint(data)
+    factors = update_factors(data, model)
+    joint = update_indicators(data, row_evidence(data, factors, model), model).joint
     log_ratio = np.zeros(draws)
 
     def draw(q):
@@ -222,7 +171,7 @@ def test_the_bound_agrees_with_a_monte_carlo_estimate(seed):
         log_ratio += np.log(pi[each, s] * beta[s, each, label] / joint[row, s, label])
         x = np.ones((draws, k + 1))
         for component in range(S):
-            q = stats.multivariate_normal(factors.mean[component, :, row], factors.cov[component])
+            q = stats.multivariate_normal(factors.mean[row, component], factors.cov[component])
             sample, here = q.rvs(draws, random_state=rng), s == component
             x[here, :k] = sample[here]
             log_ratio[here] -= q.logpdf(sample)[here]

@@ -8,7 +8,7 @@ METHOD = Method(
     summary="Cluster and classify a table with a few labels, by Classtering: a variational "
     "Bayesian mixture of factor analysers (Sansone and De Natale, 2015).",
     estimator="classtering.estimator:Classtering",
-    demo="classtering.demo:run_demo",
+    demo="classtering.cli.demo:run_demo",
     parameters=[
         parameter(
             "n_components", None, "Fix the number of clusters, or let the data choose.", COUNT
@@ -27,6 +27,12 @@ METHOD = Method(
             "noise", "diagonal", "The form of the noise.", click.Choice(["diagonal", "isotropic"])
         ),
         parameter("noise_floor", None, "The least noise variance, or let the data choose.", AMOUNT),
+        parameter(
+            "engine",
+            "fast",
+            "The updates: fast, or literal, as the derivation writes them.",
+            click.Choice(["fast", "literal"]),
+        ),
     ],
     verbs={
         "reproduce": (

@@ -25,7 +25,7 @@ class History:
 
     def __init__(self, offset: float) -> None:
         self.offset = offset
-        self.rows: list[tuple] = []
+        self.rows: list[tuple[int, str, bool, int, int, float]] = []
         self.paths: defaultdict[int, list[float]] = defaultdict(list)
 
     def record(self, stage: Stage) -> tuple[np.ndarray, np.ndarray]:

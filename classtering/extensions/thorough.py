@@ -7,19 +7,13 @@ from typing import get_args
 
 import numpy as np
 
-from classtering.acceptance import improves, keeps_labels, overtakes
-from classtering.hidden import partition
+from classtering.extensions.acceptance import improves, keeps_labels, overtakes
+from classtering.extensions.groups import exactly, seeded_groups
+from classtering.extensions.moves import Kind, Proposer, apply_moves, compatible
+from classtering.extensions.overlap import partition
 from classtering.model import Data, Model
-from classtering.moves import Kind, Proposer, apply_moves, compatible
 from classtering.search import Stage
-from classtering.starts import (
-    Groups,
-    exactly,
-    k_means_groups,
-    labelled_groups,
-    seeded_groups,
-    start_from,
-)
+from classtering.starts import Groups, k_means_groups, labelled_groups, start_from
 from classtering.sweeps import Settings, State, converge
 
 TOLERANCE_PER_ENTRY = 5e-5  # Nats a sweep, for each entry of the table.
@@ -149,7 +143,7 @@ class ThoroughSearch:
         until it has gained other rows.
         """
         model, settled = best.model, settled_by_kind[kind]
-        clusters, overlap = partition(self.data, model)
+        clusters, overlap = partition(self.data, model, self.settings.engine)
         sizes = np.bincount(clusters, minlength=model.n_components)
         done = np.bincount(clusters[settled], minlength=model.n_components)
         subjects = np.flatnonzero(done <= SETTLED_SHARE * sizes).tolist()

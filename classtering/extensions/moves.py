@@ -5,10 +5,11 @@ from typing import Literal
 
 import numpy as np
 
-from classtering.hidden import project, update_factors
+from classtering.engine.hidden import project, update_factors
+from classtering.extensions.groups import seeded_groups
 from classtering.hyperparameters import update_ard_prior
 from classtering.model import Data, Model
-from classtering.starts import Groups, components_from, halves, replace_components, seeded_groups
+from classtering.starts import Groups, components_from, halves, replace_components
 from classtering.sweeps import Settings, State, converge
 
 BIRTH_SWEEPS = 8
@@ -33,7 +34,7 @@ class Move:
 
 @dataclass(frozen=True)
 class Proposer:
-    """The moves that one model can make. `clusters` and `overlap` come from `hidden.partition`."""
+    """The moves that one model can make. `clusters` and `overlap` come from `partition`."""
 
     data: Data
     model: Model

@@ -7,14 +7,22 @@ at least what it was.
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import gammaln
+from scipy.special import entr, gammaln
 
-from classtering.bound import class_entropy
+from classtering.engine.loadings import update_loadings
 from classtering.model import Gamma, Model, Priors, Statistics
-from classtering.updates import update_loadings
+from classtering.sweeps import Settings, State
 
 MAX_STEP = 2.0
 MAX_PRECISION = 1e9
+
+
+def take_shortcuts(state: State, settings: Settings) -> State:
+    """All three steps, as `Settings.before_sweep`."""
+    model = state.model
+    statistics = settle_classes(realign_factors(state.statistics, model), model.priors)
+    nu, priors = hasten_ard(statistics, model.nu, model.priors, settings.learn_concentrations)
+    return State(replace(model, nu=nu, priors=priors), statistics)
 
 
 def realign_factors(statistics: Statistics, model: Model) -> Statistics:
@@ -89,6 +97,10 @@ def settle_classes(statistics: Statistics, priors: Priors) -> Statistics:
     share = np.maximum(known - 0.5, 0) + 1e-9 * statistics.unlabelled + 1e-300
     share *= (statistics.unlabelled.sum(axis=1) / share.sum(axis=1))[:, None]
     both = np.stack([statistics.unlabelled, share])
-    before, after = gammaln(known + both).sum(axis=2) + class_entropy(both)
-    unlabelled = np.where((after > before)[:, None], share, statistics.unlabelled)
-    return replace(statistics, unlabelled=unlabelled)
+    entropy = entr(both).sum(axis=2)  # Of q(l | s), but for a term that the two share.
+    before, after = gammaln(known + both).sum(axis=2) + entropy
+    return replace(
+        statistics,
+        unlabelled=np.where((after > before)[:, None], share, statistics.unlabelled),
+        entropy=statistics.entropy + (after > before) * (entropy[1] - entropy[0]),
+    )

@@ -1,16 +1,18 @@
-"""The updates of q(H), the hidden variables of each row: q(x | s) and q(I).
+"""q(x | s) and q(I) for all components at once.
 
-docs/derivation.md derives them. Rows are independent given q(Theta), so they go through in blocks.
+Rows are independent given q(Theta), so they go through in blocks. Rows are each array's last axis.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
 from operator import add
+from typing import NamedTuple
 
 import numpy as np
+from scipy.special import entr
 
-from classtering.model import Data, Factors, Indicators, Model, Statistics
+from classtering.model import Data, Membership, Model, Statistics
 
 BLOCK_ENTRIES = 2**17  # Of an (S, k, rows) array: small enough to stay in the cache.
 MIN_BLOCK_ROWS = 256
@@ -27,6 +29,15 @@ class Projection:
     precision: np.ndarray  # (d,): 1 / Psi
 
 
+class Indicators(NamedTuple):
+    """q(I_n) = q(s_n) q(l_n | s_n). A labelled row has l_n = c_n."""
+
+    responsibility: np.ndarray  # (S, n): q(s_n)
+    class_given_component: np.ndarray  # (S, K): q(l | s), the same for every unlabelled row
+    entropy: np.ndarray  # (S,): -sum_n q(s_n) ln q(s_n)
+    row_bound: np.ndarray  # (n,)
+
+
 def project(model: Model) -> Projection:
     """Prepare `update_factors` for any rows."""
     k, psi = model.n_factors, model.priors.psi
@@ -39,8 +50,8 @@ def project(model: Model) -> Projection:
     return Projection(weights, np.linalg.inv(inverse_cov), log_det, 1 / psi)
 
 
-def update_factors(data: Data, projection: Projection) -> tuple[Factors, np.ndarray]:
-    """q(x_n | s), and the evidence E ln p(y_n | x, s) - KL(q(x) | p(x)) that it attains, (S, n)."""
+def update_factors(data: Data, projection: Projection) -> tuple[np.ndarray, np.ndarray]:
+    """The means of q(x_n | s), (S, k, n), and the evidence that they attain (D6), (S, n)."""
     S, m, _ = projection.weights.shape
     linear = (projection.weights.reshape(S * m, -1) @ data.extended.T).reshape(S, m, -1)
     h = linear[:, :-1]  # E[Lambda^T Psi^-1 (y - mu)]
@@ -49,7 +60,7 @@ def update_factors(data: Data, projection: Projection) -> tuple[Factors, np.ndar
     evidence -= data.squares @ projection.precision
     evidence *= 0.5
     evidence += linear[:, -1]
-    return Factors(mean, projection.cov), evidence
+    return mean, evidence
 
 
 def update_indicators(data: Data, evidence: np.ndarray, model: Model) -> Indicators:
@@ -70,18 +81,18 @@ def update_indicators(data: Data, evidence: np.ndarray, model: Model) -> Indicat
 
 
 def summarise(
-    data: Data, factors: Factors, indicators: Indicators, log_det: np.ndarray
+    data: Data, x: np.ndarray, indicators: Indicators, projection: Projection
 ) -> Statistics:
-    """Sum q(H) over the rows. `log_det` is that of `factors.cov`."""
+    """Sum q(H) over the rows."""
     q = indicators.responsibility
-    S, k, n = factors.mean.shape
+    S, k, n = x.shape
     weighted = np.empty((S, k + 1, n))  # q(s_n) E[x~]
-    np.multiply(factors.mean, q[:, None, :], out=weighted[:, :k])
+    np.multiply(x, q[:, None, :], out=weighted[:, :k])
     weighted[:, k] = q
     sums = (weighted.reshape(-1, n) @ data.extended).reshape(S, k + 1, -1)
     sizes = sums[:, k, -1]
     xx = np.empty((S, k + 1, k + 1))
-    xx[:, :k, :k] = weighted[:, :k] @ factors.mean.mT + sizes[:, None, None] * factors.cov
+    xx[:, :k, :k] = weighted[:, :k] @ x.mT + sizes[:, None, None] * projection.cov
     xx[:, k, :] = xx[:, :, k] = sums[:, :, -1]
     labelled = q[:, data.labelled] @ data.one_hot
     n_unlabelled = np.maximum(sizes - labelled.sum(axis=1), 0)
@@ -89,10 +100,11 @@ def summarise(
         xx=xx,
         yx=sums[:, :, :-1].mT,
         yy=q @ data.squares,
-        x_log_det=sizes * log_det,
+        x_log_det=sizes * projection.log_det,
         labelled=labelled,
         unlabelled=n_unlabelled[:, None] * indicators.class_given_component,
-        entropy=indicators.entropy,
+        entropy=indicators.entropy
+        + n_unlabelled * entr(indicators.class_given_component).sum(axis=1),
     )
 
 
@@ -105,11 +117,12 @@ def blocks(data: Data, model: Model) -> Iterator[Data]:
         yield from (data.take(slice(start, start + size)) for start in range(0, len(data), size))
 
 
-def infer(data: Data, model: Model) -> Iterator[Indicators]:
-    """The best q(I) of each block of rows."""
+def infer(data: Data, model: Model) -> Iterator[Membership]:
+    """q(s_n) for each block of rows."""
     projection = project(model)
     for block in blocks(data, model):
-        yield update_indicators(block, update_factors(block, projection)[1], model)
+        indicators = update_indicators(block, update_factors(block, projection)[1], model)
+        yield Membership(indicators.responsibility, indicators.row_bound)
 
 
 def update_hidden(data: Data, model: Model) -> Statistics:
@@ -117,19 +130,8 @@ def update_hidden(data: Data, model: Model) -> Statistics:
     projection = project(model)
 
     def visit(block: Data) -> Statistics:
-        factors, evidence = update_factors(block, projection)
+        x, evidence = update_factors(block, projection)
         indicators = update_indicators(block, evidence, model)
-        return summarise(block, factors, indicators, projection.log_det)
+        return summarise(block, x, indicators, projection)
 
     return reduce(add, map(visit, blocks(data, model)))
-
-
-def partition(data: Data, model: Model) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's likeliest component, and the rows that each two components share, (S, S)."""
-    clusters, overlap = [], np.zeros((model.n_components, model.n_components))
-    for indicators in infer(data, model):
-        q = indicators.responsibility
-        clusters.append(q.argmax(axis=0))
-        overlap += q @ q.T
-    np.fill_diagonal(overlap, 0)
-    return np.concatenate(clusters), overlap

@@ -7,7 +7,8 @@ import math
 
 import numpy as np
 
-from classtering.hidden import infer
+from classtering.classes import classify
+from classtering.engine import FAST
 from classtering.model import Data
 from classtering.sweeps import State
 
@@ -41,8 +42,6 @@ def label_errors(data: Data, state: State) -> int:
     if not len(data.labelled):
         return 0
     model, rows = state.model, data.take(data.labelled)
-    guesses = [
-        (model.beta.mean.T @ q.responsibility).argmax(axis=0)
-        for q in infer(rows.without_labels(), model)
-    ]
+    blocks = classify(rows.without_labels(), model, model.beta.mean, FAST)
+    guesses = [block.probabilities.argmax(axis=1) for block in blocks]
     return int((np.concatenate(guesses) != rows.codes).sum())

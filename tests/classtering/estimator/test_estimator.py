@@ -1,19 +1,23 @@
 """The estimator on awkward tables, and its contract."""
 
+import copy
 import subprocess
 import sys
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from scipy.stats import multivariate_normal
 from sklearn.datasets import load_iris, load_wine, make_blobs
 from sklearn.metrics import adjusted_rand_score
+from sklearn.model_selection import cross_val_score
 from sklearn.preprocessing import scale
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from classtering import Classtering
 from classtering.experiments.synthetic import gauss
+from fewlabels.errors import InputError
 from fewlabels.experiments import draw_labels
 
 
@@ -115,12 +119,48 @@ def test_a_prediction_does_not_depend_on_the_batch(fitted):
     np.testing.assert_allclose(model.predict_proba(batch).sum(axis=1), 1)
 
 
-def test_one_seed_gives_one_result_and_global_state_is_untouched(fitted):
-    X, y, model = fitted
-    before = np.random.get_state()[1].copy()  # noqa: NPY002
-    again = Classtering().fit(X, y)
-    np.testing.assert_array_equal(again.predict_proba(X), model.predict_proba(X))
-    np.testing.assert_array_equal(np.random.get_state()[1], before)  # noqa: NPY002
+@pytest.mark.parametrize(
+    "kind", [int, np.int32, np.random.RandomState, np.random.default_rng, None]
+)
+def test_one_seed_gives_one_result_and_global_state_is_untouched(fitted, kind):
+    X, y, _ = fitted
+    before = np.random.get_state()[1:3]  # noqa: NPY002
+    first, second = (Classtering(random_state=kind and kind(5)).fit(X, y) for _ in range(2))
+    np.testing.assert_equal(np.random.get_state()[1:3], before)  # noqa: NPY002
+    if kind:
+        np.testing.assert_array_equal(first.history_, second.history_)
+
+
+@pytest.mark.parametrize("how", ["interrupted", "abandoned"])
+def test_a_refit_that_does_not_end_leaves_the_old_fit_whole(fitted, monkeypatch, how):
+    X, _, original = fitted
+    model, y = copy.copy(original), draw_labels(GROUP4, 2)
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    if how == "interrupted":
+        monkeypatch.setattr("classtering.estimator.classes_with_spreading", interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            model.fit(X4, y)
+    else:
+        stages = model.fit_stages(X4, y)
+        assert next(stages)[1].n_features_in_ == 4
+        stages.close()
+    assert all(value is vars(original)[name] for name, value in vars(model).items())
+    np.testing.assert_array_equal(model.predict(X), original.predict(X))
+
+
+def test_scikit_learn_takes_it_for_a_classifier():
+    X, truth = load_iris(return_X_y=True)  # sorted by class, so the folds must be stratified
+    assert cross_val_score(Classtering(), X, truth, cv=3).min() > 0.9
+    assert cross_val_score(Classtering(), X[50:], truth[50:], cv=3, scoring="roc_auc").min() > 0.9
+
+
+def test_sparse_rows_give_the_result_of_dense_ones(fitted):
+    X, y, dense = fitted
+    model = Classtering().fit(sparse.csr_array(X), y)
+    np.testing.assert_array_equal(model.predict_proba(sparse.csc_matrix(X)), dense.predict_proba(X))
 
 
 def test_a_saved_model_is_the_same_model(fitted, tmp_path):
@@ -142,7 +182,7 @@ def test_without_labels_there_are_clusters_and_no_classes():
 
 
 def test_a_missing_value_is_refused():
-    with pytest.raises(ValueError, match="NaN"):
+    with pytest.raises(InputError, match="NaN"):
         Classtering().fit(pd.DataFrame({"a": [1, 2, np.nan], "b": [1, 2, 3]}))
 
 
@@ -156,11 +196,13 @@ def test_a_missing_value_is_refused():
         {"noise": "full"},
         {"noise_floor": 0},
         {"spread_labels": "no"},
+        {"engine": "slow"},
+        {"random_state": -1},
     ],
     ids=str,
 )
 def test_a_bad_parameter_is_named(bad):
-    with pytest.raises(ValueError, match=next(iter(bad))):
+    with pytest.raises(InputError, match=next(iter(bad))):
         Classtering(**bad).fit(X4)
 
 
@@ -169,6 +211,14 @@ def test_importing_the_package_loads_nothing_slow():
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
-@parametrize_with_checks([Classtering()])
+OUR_LABELS = {
+    "check_classifiers_classes": "-1 means no label",
+    "check_supervised_y_no_nan": "NaN means no label",
+    "check_classifiers_regression_target": "any number may name a class",
+    "check_supervised_y_2d": "a column of labels is taken without a warning",
+}
+
+
+@parametrize_with_checks([Classtering()], expected_failed_checks=lambda _: OUR_LABELS)
 def test_scikit_learn_contract(estimator, check):
     check(estimator)

@@ -5,11 +5,13 @@ from dataclasses import asdict
 
 import numpy as np
 
-from classtering.hidden import project, update_factors, update_indicators
 from classtering.model import Data, Dirichlet, Gamma, Loadings, Model, Priors
 from classtering.sweeps import Settings, State, sweep
+from classtering.updates import row_evidence, update_factors, update_indicators
 from fewlabels.conformance import Case, Step, conformance_command
 from fewlabels.experiments import draw_labels
+
+type Steps = dict[str, dict[str, np.ndarray | float]]  # Each step's arrays, by name.
 
 N_ROWS, D, N_FACTORS, S, K = 30, 6, 2, 4, 5  # all different, so that a swapped axis shows
 N_SWEEPS = 3
@@ -32,7 +34,7 @@ def cases() -> Iterator[Case]:
             inputs |= arrays
         for key in ("noise_floor", "isotropic", "learn_concentrations"):
             inputs[key] = getattr(settings, key)
-        yield Case(name, inputs, list(_trace(data, model, settings)), float32_tolerance=2e-4)
+        yield Case(name, inputs, list(trace(data, model, settings)), float32_tolerance=2e-4)
 
 
 def _rough_model(centres: np.ndarray, rng: np.random.Generator) -> Model:
@@ -52,9 +54,9 @@ def _rough_model(centres: np.ndarray, rng: np.random.Generator) -> Model:
     )
 
 
-def _trace(data: Data, model: Model, settings: Settings) -> Iterator[Step]:
+def trace(data: Data, model: Model, settings: Settings) -> Iterator[Step]:
     """A sweep sets each value once, so its result holds the outcome of each of its updates."""
-    state = State.of(data, model)
+    state = State.of(data, model, settings.engine)
     yield from (Step(f"start, {name}", arrays) for name, arrays in _hidden(data, state).items())
     for number in range(1, N_SWEEPS + 1):
         state = sweep(data, state, settings)
@@ -63,7 +65,7 @@ def _trace(data: Data, model: Model, settings: Settings) -> Iterator[Step]:
             yield Step(f"sweep {number}, {name}", arrays)
 
 
-def _parameters(model: Model) -> dict[str, dict]:
+def _parameters(model: Model) -> Steps:
     return {
         "q(Lambda)": {"loadings_cov": model.loadings.cov, "loadings_mean": model.loadings.mean},
         "q(nu)": {"nu_shape": model.nu.shape, "nu_rate": model.nu.rate},
@@ -72,20 +74,20 @@ def _parameters(model: Model) -> dict[str, dict]:
     }
 
 
-def _hyperparameters(priors: Priors, settings: Settings) -> dict[str, dict]:
+def _hyperparameters(priors: Priors, settings: Settings) -> Steps:
     steps = {"noise": ["psi"], "mean prior": ["mu_star", "nu_star"]}
     if settings.learn_concentrations:
         steps |= {"ARD prior": ["a_star", "b_star"], "pi prior": ["alpha_star"]}
     return {name: {key: getattr(priors, key) for key in keys} for name, keys in steps.items()}
 
 
-def _hidden(data: Data, state: State) -> dict[str, dict]:
-    factors, evidence = update_factors(data, project(state.model))
+def _hidden(data: Data, state: State) -> Steps:
+    factors = update_factors(data, state.model)
+    evidence = row_evidence(data, factors, state.model)
     indicators, sums = update_indicators(data, evidence, state.model), state.statistics
-    x_mean = factors.mean.transpose(2, 0, 1)
     return {
-        "q(x)": {"x_cov": factors.cov, "x_mean": x_mean, "evidence": evidence.T},
-        "q(I)": {"q_I": indicators.joint(data), "row_bound": indicators.row_bound},
+        "q(x)": {"x_cov": factors.cov, "x_mean": factors.mean, "evidence": evidence},
+        "q(I)": {"q_I": indicators.joint, "row_bound": indicators.row_bound},
         "sums": {"N": sums.labelled + sums.unlabelled, "A": sums.xx, "b": sums.yx, "u": sums.yy},
         "F": state.bound._asdict() | {"F": state.F},
     }

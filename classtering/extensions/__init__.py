@@ -1,0 +1,1 @@
+"""What we added to the report: a stronger search, its shortcuts, and label spreading."""
