@@ -48,4 +48,5 @@ def picture(embedding: np.ndarray, truth: np.ndarray, draw: int) -> dict[str, Js
 def cka(one: np.ndarray, other: np.ndarray) -> float:
     """Linear centred kernel alignment: 1 for embeddings that differ by a rotation and a scale."""
     a, b = (rows - rows.mean(axis=0, dtype=np.float64) for rows in (one, other))
-    return float(np.sum((a.T @ b) ** 2) / (np.linalg.norm(a.T @ a) * np.linalg.norm(b.T @ b)))
+    size = np.linalg.norm(a.T @ a) * np.linalg.norm(b.T @ b)
+    return float(np.sum((a.T @ b) ** 2) / size) if size else 0.0  # A dead one resembles nothing.

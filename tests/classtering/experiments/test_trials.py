@@ -1,70 +1,19 @@
-"""The cells, and the criteria on results made up to agree with the report and to contradict it."""
-
 import numpy as np
 import pytest
 
 from classtering import Classtering
 from classtering.experiments import departures, trials
-from classtering.experiments.claims import judge
 from classtering.experiments.datasets import DATA, RANKS
-from classtering.experiments.figures import FIGURES
-from classtering.experiments.protocol import cells_of
-from classtering.experiments.reproduce import PAPER
 from classtering.model import Data
 from classtering.sweeps import State
-from fewlabels.experiments import Record, Results
-
-HIGH = ("accuracy", "accuracy off the boundary", "exposed", "Rand index", "least sure component")
-LOW = ("false alarm", "error in S", "error in dimension", "gap in one mode", "S")
 
 
-def made_up(agrees):
-    rng, records = np.random.default_rng(0), {}
-    for cell in cells_of("published"):
-        if cell.function is trials.picture:
-            continue
-        good = agrees(cell.settings.get("search", "authors"))
-        value = dict.fromkeys(HIGH, 0.99 if good else 0.5) | dict.fromkeys(LOW, 0.01 if good else 3)
-        value["gap"] = 1 if good else -1
-        gain = cell.settings.get("per_class", 0) / 1e4 + (cell.function is trials.fit) / 100
-        value["accuracy"] += (gain if good else -gain) + rng.normal(0, 1e-5)
-        records[cell.key] = Record(cell.experiment, cell.settings, value, 0, "", {})
-    return Results(records, [])
-
-
-@pytest.mark.parametrize(("agrees", "verdict"), [(True, "holds"), (False, "fails")])
-def test_verdicts_follow_the_results(agrees, verdict):
-    claims = judge(made_up(lambda search: agrees), "authors", "")
-    assert {claim.verdict for claim in claims} == {verdict}
-
-
-def test_the_two_searches_are_judged_apart():
-    results = made_up(lambda search: search == "authors")
-    results = Results({k: r for k, r in results.records.items() if r.experiment == "fit"}, [])
-    tables = PAPER.tables(results, "published")
-    assert "two labels a class | **holds** | **fails** |" in tables["classtering-verdicts"]
-    assert "*Our search*, **fails** instead" in tables["classtering-claims"]
-
-
-def test_without_results_nothing_is_decided_or_drawn():
-    nothing = Results({}, [])
-    assert {claim.verdict for claim in judge(nothing, "thorough", "")} == {"undecided"}
-    assert "not measured" in PAPER.tables(nothing, "quick")["classtering-deviations"]
-    assert not FIGURES["figure2"](nothing).axes
-
-
-def test_each_preset_contains_the_smaller_ones():
-    quick, published, paper = (
-        {cell.key for cell in cells_of(preset)} for preset in ("quick", "published", "paper")
-    )
-    assert quick < published < paper
-
-
-def test_the_published_results_are_whole_and_carry_a_commit():
-    results = PAPER.published()
-    assert not results.missing
-    (commit,) = {record.commit for record in results.records.values()}
-    assert int(commit, 16)
+@pytest.mark.parametrize(("name", "slices"), [("Cake", 4), ("Cake of 6", 6), ("Cake of 8", 8)])
+def test_cake_is_one_round_shape_whose_slices_alternate(name, slices):
+    X, classes, _ = DATA[name](0)
+    around = classes[np.argsort(np.arctan2(X[:, 1], X[:, 0]))]
+    assert np.sum(around != np.roll(around, 1)) == slices
+    assert trials.plain_clusters(name, "DBSCAN", 0) == {"S": 1}
 
 
 def test_a_fit_measures_the_estimator_without_spreading():

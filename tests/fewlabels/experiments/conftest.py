@@ -36,5 +36,14 @@ class Calls:
 
 
 @pytest.fixture
+def cluster(toy):
+    distributed = pytest.importorskip("distributed")
+    with distributed.LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    ) as cluster:
+        yield cluster
+
+
+@pytest.fixture
 def calls(tmp_path):
     return Calls(tmp_path / "calls")

@@ -2,21 +2,20 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-import pytest
-
-from fewlabels.experiments import load_results, run_cells
+from fewlabels.experiments.runner import run_cells
+from fewlabels.experiments.store import Results
 
 
 def values(cells, folder):
-    results = load_results(cells, folder)
-    return [results[cell] for cell in cells]
+    results = Results.load(folder)
+    return [results.value(cell) for cell in cells]
 
 
 def test_cells_run_once_in_order_after_a_forecast(toy, calls, tmp_path):
     cells, said = toy.cells(tmp_path)[::-1], []
     run_cells(cells[:2], tmp_path / "store")
     run_cells(cells + cells, tmp_path / "store", say=lambda t: said.append((t, calls.seeds())))
-    assert said[0] == ("2 cells are stored, 4 to run: about 7 minutes.", [5, 4])
+    assert said[0] == ("4 cells to run: about 7 minutes.", [5, 4])
     assert calls.seeds() == [5, 4, 3, 2, 1, 0]
 
 
@@ -33,24 +32,16 @@ def test_a_failed_cell_is_reported_and_tried_again(toy, calls, tmp_path):
 
 def test_a_killed_run_resumes_and_loses_only_the_cell_in_flight(toy, calls, tmp_path):
     (tmp_path / "hang-3").touch()
-    with subprocess.Popen([sys.executable, toy.__file__]) as process:
+    command = [sys.executable, toy.__file__, "--claim", "clear", "--reading", "one"]
+    with subprocess.Popen(command) as process:
         try:
             calls.wait_until_hanging(3)
         finally:
             process.kill()
-    subprocess.run([sys.executable, toy.__file__], check=True)
-    assert calls.seeds() == [0, 1, 2, 3, 3, 4, 5]
-    cells = toy.cells(tmp_path)
+    subprocess.run(command, check=True)
+    assert calls.seeds() == [0, 1, 2, 3, 3, 4]
+    cells = toy.cells(tmp_path, 5)
     assert values(cells, tmp_path / "toy-results") == [cell.compute().value for cell in cells]
-
-
-@pytest.fixture
-def cluster(toy):
-    distributed = pytest.importorskip("distributed")
-    with distributed.LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
-    ) as cluster:
-        yield cluster
 
 
 def test_a_cluster_gives_the_local_numbers_also_when_a_worker_is_killed(

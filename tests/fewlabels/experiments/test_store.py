@@ -4,8 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from fewlabels.experiments import Cell, load_results
-from fewlabels.experiments.store import append_record
+from fewlabels.experiments import read_results
+from fewlabels.experiments.cells import Cell
+from fewlabels.experiments.store import Results, append_record
 
 
 def echo(**settings):
@@ -16,7 +17,7 @@ def test_a_record_holds_settings_value_time_commit_and_versions(tmp_path):
     cell = Cell(echo, {"seed": np.int64(3), "sizes": (1, 2), "third": 1 / 3})
     append_record(tmp_path, cell.compute())
     line = json.loads((tmp_path / "echo.jsonl").read_text())
-    assert line["format"] == 1
+    assert (line["format"], line["revision"]) == (2, 1)
     assert line["settings"] == line["value"] == {"seed": 3, "sizes": [1, 2], "third": 1 / 3}
     assert line["versions"]["numpy"] == np.__version__
     assert line["seconds"] >= 0
@@ -27,20 +28,26 @@ def test_only_the_same_settings_match_in_any_order(tmp_path):
     append_record(tmp_path, Cell(echo, {"seed": 0, "epochs": 5}).compute())
     append_record(tmp_path, Cell(echo, {"seed": 1, "epochs": 5}).compute())
     same = Cell(echo, {"epochs": 5, "seed": 0}, seconds=9)
-    others = [Cell(echo, {"seed": 0, "epochs": 6}), Cell(echo, {"seed": 0})]
-    results = load_results([same, *others, same], tmp_path)
-    assert results.missing == others
-    assert same in results
-    assert results.table(echo).to_dict("records") == [{"seed": 0, "epochs": 5}]
+    others = [Cell(echo, {"seed": 0, "epochs": 6}), Cell(echo, same.settings, revision=2)]
+    results = Results.load(tmp_path)
+    assert results.missing([same, *others, *others]) == others
+    assert results.value(same) == {"seed": 0, "epochs": 5}
 
 
-def test_the_first_folder_wins_and_a_list_gives_several_rows(tmp_path):
+def test_the_first_folder_wins(tmp_path):
     cell = Cell(echo, {"seed": 0})
     for name in "ab":
         (tmp_path / name).mkdir()
-        append_record(tmp_path / name, cell.compute()._replace(value=[{"x": name}, {"x": "z"}]))
-    results = load_results([cell], tmp_path / "absent", tmp_path / "b", tmp_path / "a")
-    assert results.table(echo).to_dict("list") == {"seed": [0, 0], "x": ["b", "z"]}
+        append_record(tmp_path / name, cell.compute()._replace(value=name))
+    assert Results.load(tmp_path / "absent", tmp_path / "b", tmp_path / "a").value(cell) == "b"
+
+
+def test_a_line_of_format_1_opens_whole_as_revision_1(tmp_path):
+    fields = {"experiment": "echo", "settings": {"seed": 3}, "value": [{"nmi": [0.5]}]}
+    fields |= {"seconds": 0.1, "commit": "a2497ec", "versions": {"python": "3.11.7"}}
+    (tmp_path / "echo.jsonl").write_text(json.dumps({"format": 1} | fields) + "\n")
+    assert read_results(tmp_path).to_dict("records") == [fields | {"revision": 1}]
+    assert Results.load(tmp_path).value(Cell(echo, {"seed": 3})) == fields["value"]
 
 
 def test_a_line_torn_at_any_byte_loses_only_its_own_cell(tmp_path):
@@ -54,7 +61,7 @@ def test_a_line_torn_at_any_byte_loses_only_its_own_cell(tmp_path):
     for cut in range(start, len(whole) - 1):
         path.write_bytes(whole[:cut])
         append_record(tmp_path, last)
-        assert load_results(cells, tmp_path).missing == [cells[1]]
+        assert Results.load(tmp_path).missing(cells) == [cells[1]]
 
 
 def test_simultaneous_writers_keep_every_line(tmp_path):
@@ -62,13 +69,13 @@ def test_simultaneous_writers_keep_every_line(tmp_path):
     records = [cell.compute() for cell in cells]
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda record: append_record(tmp_path, record), records))
-    assert list(load_results(cells, tmp_path).records.values()) == records
+    assert Results.load(tmp_path).records == {record.key: record for record in records}
 
 
 def test_another_format_is_refused(tmp_path):
-    (tmp_path / "echo.jsonl").write_text('{"format": 2}\n')
+    (tmp_path / "echo.jsonl").write_text('{"format": 3}\n')
     with pytest.raises(ValueError, match="upgrade"):
-        load_results([Cell(echo, {})], tmp_path)
+        Results.load(tmp_path)
 
 
 def test_a_cell_needs_a_named_function_and_json_settings():

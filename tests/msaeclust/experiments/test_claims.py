@@ -1,95 +1,70 @@
 """The criteria, on results made up to agree with the paper and to contradict it."""
 
-import numpy as np
-import pytest
-from msaeclust.experiments.trials import competitor, ensemble
-
-from fewlabels.experiments import Record, Results
-from msaeclust.experiments.claims import judge
-from msaeclust.experiments.evidence import Evidence
-from msaeclust.experiments.protocol import cells_of
+from fewlabels.experiments.paper import Selection, Study
+from fewlabels.experiments.store import Results
+from msaeclust.experiments.reproduce import PAPER
 
 GAINS = {  # over k-means, as the paper describes them
     "ITML": {"spambase": 0.05, None: -0.05},
     "PCKmeans": {"mushroom": -0.04, None: 0.03},
-    "MPCKmeans": {"spambase": 0.2, "usps": -0.04, None: 0.04},
+    "MPCKmeans": {"spambase": 0.21, "usps": -0.04, None: 0.04},
     "SeededKmeans": {None: 0.005},
-    "ours": {"spambase": 0.19, None: 0.2},
+    "ours": {"spambase": 0.195, None: 0.2},
 }
 
 
-def as_in_the_paper(data, method, per_class, size, changes):
-    name = data.partition("-")[0]
-    gains = GAINS.get(method, {None: 0})
-    nmi = 0.16 + gains.get(name, gains[None]) - 0.05 * bool(changes)
+def as_in_the_paper(settings, method, size):
+    name, changes = settings["data"].partition("-")[0], settings.get("changes", {})
+    gains = GAINS.get(method.partition(" ")[0].strip(","), {None: 0})
+    ablated = changes.keys() & {"equal_widths", "classification_weight"}
+    nmi = 0.16 + gains.get(name, gains[None]) - 0.05 * bool(ablated)
     if (name, method) == ("spambase", "ours"):
-        nmi -= 0.05 * (per_class > 30) + 0.03 * (size == 10)
-    return nmi - 0.01 * (per_class == 20 and method.endswith("PCKmeans"))
+        nmi -= 0.02 * (settings["per_class"] > 30) + 0.03 * (size == 10)
+    return nmi - 0.02 * (
+        settings["per_class"] == 20 and "PCKmeans" in method and name != "spambase"
+    )
 
 
 def made_up(nmi_of):
-    rng, records = np.random.default_rng(0), {}
-
     def row(settings, method, size=30):
-        nmi = nmi_of(settings["data"], method, settings["per_class"], size, settings.get("changes"))
-        nmi += rng.normal(0, 1e-4)
+        nmi = nmi_of(settings, method, size)
         return {"nmi": [nmi], "nmi_labelled": [nmi + 0.3 * (method == "ours")], "purity": nmi}
 
-    for cell in cells_of("published"):
+    def value_of(cell):
         settings = cell.settings
-        if cell.function is competitor:
-            value = row(settings, settings["method"])
-        elif cell.function is ensemble:
-            value = [
-                row(settings, "ours", size) | {"draw": settings["draws"][0], "size": size}
-                for size in settings["sizes"]
-            ]
-        else:
-            continue
-        records[cell.key] = Record(cell.experiment, settings, value, 0, "", {})
-    return Evidence.of(Results(records, []))
+        if cell.experiment == "similarity":
+            return {"cka": 0.95 if "equal_widths" in settings["changes"] else 0.8}
+        if cell.experiment == "competitor":
+            return row(settings, settings["method"])
+        (draw,) = settings["draws"]
+        return [row(settings, "ours", n) | {"draw": draw, "size": n} for n in settings["sizes"]]
+
+    return value_of
 
 
-def test_claims_hold_on_results_made_to_fit_them():
-    claims = judge(made_up(as_in_the_paper), "")
-    assert {claim.claim: claim.verdict for claim in claims if claim.verdict != "holds"} == {}
+def test_claims_hold_on_results_made_to_fit_them(judge_made_up):
+    verdicts = judge_made_up(PAPER, made_up(as_in_the_paper))
+    assert dict(verdicts[verdicts != "holds"]) == {}
 
 
-def test_a_method_that_loses_everywhere_fails_its_claims():
-    def losing(data, method, *rest):
-        return 0.01 if method == "ours" else as_in_the_paper(data, method, *rest)
+def test_the_readings_are_judged_apart(judge_made_up):
+    def losing_as_printed(settings, method, size):
+        lost = method == "ours" and "decay" not in settings["changes"]
+        return 0.01 if lost else as_in_the_paper(settings, method, size)
 
-    verdicts = {claim.claim: claim.verdict for claim in judge(made_up(losing), "")}
-    assert verdicts["MSAEClust is best on every dataset but Spambase"] == "fails"
-    assert verdicts["MSAEClust is always above k-means"] == "fails"
-    assert verdicts["MPCKmeans leads on Spambase"] == "holds"
-
-
-@pytest.mark.parametrize(
-    ("reading", "loses"),
-    [
-        ("One-hot", lambda data, changes: data == "splice-one-hot"),
-        ("No decay on USPS", lambda data, changes: data == "usps" and changes == {"decay": 0.0}),
-    ],
-)
-def test_a_reading_that_disagrees_is_named(reading, loses):
-    def nmi_of(data, method, per_class, size, changes):
-        lost = method == "ours" and loses(data, changes)
-        return 0.0 if lost else as_in_the_paper(data, method, per_class, size, changes)
-
-    first = judge(made_up(nmi_of), "")[0]
-    assert first.verdict == "holds"
-    assert f"*{reading}*, **partly** instead" in first.value
+    verdicts = judge_made_up(PAPER, made_up(losing_as_printed))
+    assert set(verdicts.xs("program", level="reading")) == {"holds"}
+    printed = verdicts.xs("printed", level="reading")
+    assert list(printed[["best-on-five", "above-kmeans", "mpck-leads", "labels-help"]]) == [
+        *("fails", "fails", "holds", "no effect")
+    ]
 
 
-def test_two_readings_that_flip_a_verdict_only_together_are_shown():
-    def nmi_of(data, method, per_class, size, changes):
-        if method == "ours" and data in ("splice-integer", "usps"):
-            return 0.5 if changes == {"decay": 0.0} else 0.0
-        return as_in_the_paper(data, method, per_class, size, changes)
-
-    claims = judge(made_up(nmi_of), "")
-    assert claims[0].verdict == "partly"
-    assert claims[0].value.count("instead") == 1
-    assert claims[0].value.endswith("*One-hot, and no decay on USPS*: **holds** instead")
-    assert "One-hot, and" not in claims[1].value
+def test_the_program_reading_has_its_own_settings_and_draws():
+    steps = Study(PAPER, Results(), Selection(readings=["program"])).steps()
+    cells = [cell.settings for step in steps for cell in step]
+    assert min(cell.get("draws", [cell.get("draw")])[0] for cell in cells) == 100
+    assert {cell["method"] for cell in cells if "ITML" in cell.get("method", "")} == {"ITML 0.3.0"}
+    program = {"reconstruction": "mean", "decay": 0.0, "bottleneck_floor": False}
+    assert all(cell["changes"].items() >= program.items() for cell in cells if "changes" in cell)
+    assert not any("integer" in cell["data"] for cell in cells)

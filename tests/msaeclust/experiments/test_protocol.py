@@ -1,66 +1,65 @@
-from collections import Counter
-
 import numpy as np
 import pytest
-from msaeclust.experiments.trials import changed_defaults, competitor, ensemble, scaled_dataset
-from scipy.stats import entropy
+from scipy.stats import entropy, ortho_group
 
 from fewlabels.experiments import draw_labels
+from fewlabels.experiments.paper import Selection, Study
+from fewlabels.experiments.store import Results
 from msaeclust import MSAEClust
-from msaeclust.experiments.measures import nmi, picture
-from msaeclust.experiments.protocol import (
-    COUNTS,
-    DATA,
-    NARROW,
-    RIVALS,
-    SIZES,
-    TABLE_I,
-    TODAY,
-    VARIANTS,
-    WIDE,
-    cells_of,
-)
-
-
-def ensembles(preset):
-    return [cell.settings for cell in cells_of(preset) if cell.function is ensemble]
-
-
-def count_draws(preset, size):
-    return Counter(
-        (cell["data"], cell["per_class"])
-        for cell in ensembles(preset)
-        for _ in cell["draws"]
-        if size in cell["sizes"] and not cell["changes"]
-    )
+from msaeclust.experiments.datasets import scaled_dataset
+from msaeclust.experiments.ensembles import ensemble, similarity
+from msaeclust.experiments.inverted_itml import inverted_transform
+from msaeclust.experiments.measures import cka, nmi, picture
+from msaeclust.experiments.protocol import COUNTS, DEVIATIONS, RIVALS, SIX, TODAY
+from msaeclust.experiments.reproduce import PAPER
+from msaeclust.experiments.rivals import changed_defaults, competitor
 
 
 def test_the_paper_preset_is_section_v():
-    assert count_draws("paper", 30) == {(d, c): 30 for d in NARROW + WIDE for c in COUNTS}
-    for size in SIZES:
-        assert all(count_draws("paper", size)[data, 10] >= 10 for data in TABLE_I)
-    assert {cell["clusterings"] for cell in ensembles("paper")} == {30}
+    study = Study(PAPER, Results(), Selection(readings=["printed"], preset="paper"))
+    cells = [cell.settings for cell in study.background() if cell.function is ensemble]
+    trained = {
+        (cell["data"], cell["per_class"], *cell["draws"])
+        for cell in cells
+        if 30 in cell["sizes"] and cell["data"] in SIX
+    }
+    assert trained == {(data, count, n) for data in SIX for count in COUNTS for n in range(30)}
+    assert {cell["clusterings"] for cell in cells} == {30}
 
 
-def test_the_published_preset_has_the_draws_that_the_docs_state():
-    expected = {(data, count): 5 for data in NARROW for count in COUNTS}
-    expected |= {(data, count): 3 for data in WIDE for count in (10, 30, 50)}
-    assert count_draws("published", 30) == expected
-    assert count_draws("published", 50) == {(data, 10): 3 for data in TABLE_I}
-
-
-@pytest.mark.parametrize("preset", ["quick", "published", "paper"])
-def test_no_cell_is_listed_twice(preset):
-    keys = [cell.key for cell in cells_of(preset)]
-    assert len(set(keys)) == len(keys)
-
-
-@pytest.mark.parametrize("data", DATA)
-def test_the_protocol_knows_each_datasets_size(data, data_folder, monkeypatch):
+@pytest.mark.parametrize(
+    ("data", "shape"),
+    [
+        ("splice-integer", (3190, 60, 3)),
+        ("splice-one-hot", (3190, 287, 3)),
+        ("landsat", (4435, 36, 6)),
+        ("mushroom-integer", (8124, 22, 2)),
+        ("mushroom-one-hot", (8124, 117, 2)),
+        ("spambase", (4601, 57, 2)),
+        ("letter", (20000, 16, 26)),
+        ("usps", (9298, 256, 10)),
+    ],
+)
+def test_the_protocol_knows_each_datasets_size(data, shape, data_folder, monkeypatch):
     monkeypatch.setenv("MSAECLUST_DATA", str(data_folder))
     X, truth = scaled_dataset(data)
-    assert (*X.shape, len(set(truth))) == DATA[data][1:]
+    assert (*X.shape, len(set(truth))) == shape
     assert (X.min(), X.max()) == (0, 1)
+
+
+def test_cka_is_the_alignment_of_centred_gram_matrices():
+    rng = np.random.default_rng(0)
+    one, other, centre = rng.random((30, 4)), rng.random((30, 7)), np.eye(30) - 1 / 30
+    a, b = (centre @ rows @ rows.T @ centre for rows in (one, other))
+    assert cka(one, other) == pytest.approx(np.sum(a * b) / np.sqrt(np.sum(a * a) * np.sum(b * b)))
+    assert cka(one, 3 * one @ ortho_group.rvs(4, random_state=rng) + 5) == pytest.approx(1)
+
+
+def test_the_old_itml_shrinks_the_column_that_tells_the_classes_apart():
+    rng, y = np.random.default_rng(0), np.arange(40) % 2
+    X = np.column_stack([0.3 * y + rng.normal(0, 0.02, 40), rng.normal(0, 1, 40)])
+    telling, noise = np.linalg.norm(inverted_transform(X, y, rng), axis=0)
+    assert telling < 0.5 < 1 < noise
 
 
 def test_nmi_is_that_of_strehl_and_ghosh():
@@ -94,21 +93,12 @@ def test_a_cell_is_what_the_estimator_does():
     assert MSAEClust().ensemble_size == 30
 
 
-def test_each_variant_changes_the_training(monkeypatch):
-    class Started(Exception):
-        pass
-
-    def spy(X, members, settings, progress):
-        orders = [tuple(everyone) for everyone, _ in members[0].orders]
-        raise Started(settings, tuple(m.weights[2].shape for m in members), len(set(orders)))
-
-    monkeypatch.setattr("msaeclust.experiments.trials.train_members", spy)
-    seen = set()
-    for changes in [{}, *(changes for changes, _ in VARIANTS.values())]:
-        with pytest.raises(Started) as started:
-            ensemble("iris", 10, [0], [3], 1, changes, False)
-        seen.add(started.value.args)
-    assert len(seen) == len(VARIANTS) + 1
+def test_each_variant_changes_the_training():
+    ablations = [{"equal_widths": True}, {"classification_weight": 0.0}]
+    variants = [{}, *ablations, *(changes for changes, _ in DEVIATIONS.values())]
+    short = {"epochs": 3, "learning_rate": 0.02, "decay": 0.01}
+    outcomes = {tuple(similarity("iris", 0, short | changes).values()) for changes in variants}
+    assert len(outcomes) == len(variants)
 
 
 def test_the_arithmetic_mean_never_raises_nmi():

@@ -4,7 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from fewlabels.experiments import Claim, claims_table, draw_labels, mean_interval, replace_block
+from fewlabels.experiments import draw_labels
+from fewlabels.experiments.intervals import mean_interval, rate_interval
+from fewlabels.experiments.markdown import markdown_table, replace_block
 
 CODES = np.repeat([2, 0, 1], [9, 20, 12])
 NAMES = np.array(["a", "b", "c"])[CODES]
@@ -33,7 +35,13 @@ def test_a_class_too_small_is_named():
 def test_the_interval_is_that_of_the_t_test(n):
     values = np.random.default_rng(n).normal(size=n)
     expected = stats.ttest_1samp(values, 0).confidence_interval(0.95)
-    assert mean_interval(values) == pytest.approx((values.mean(), *expected, n))
+    assert mean_interval(values)[:4] == pytest.approx((values.mean(), *expected, n))
+
+
+@given(st.lists(st.booleans(), min_size=1, max_size=30))
+def test_the_rates_interval_is_the_exact_binomial_one(successes):
+    expected = stats.binomtest(sum(successes), len(successes)).proportion_ci(0.9875)
+    assert rate_interval([*successes, np.nan], 0.9875)[1:3] == pytest.approx(tuple(expected))
 
 
 def test_estimates_print_and_too_few_values_decide_nothing():
@@ -43,13 +51,8 @@ def test_estimates_print_and_too_few_values_decide_nothing():
     assert mean_interval([0.5])[1:3] == (-np.inf, np.inf)
 
 
-def test_a_claim_is_one_table_row():
-    claim = Claim("Small", "V-E", "|a - b| < 1", "0.2\n0.3", "holds", "toy reproduce")
-    assert claims_table([claim]).splitlines()[2:] == [
-        r"| Small | V-E | \|a - b\| < 1 | 0.2<br>0.3 | **holds** | `toy reproduce` |"
-    ]
-    with pytest.raises(ValueError, match="verdict"):
-        Claim("Small", "V-E", "", "", "maybe", "")
+def test_a_cell_stays_in_its_table_row():
+    assert markdown_table(["a"], [["|a - b|\n< 1"]]).splitlines()[2:] == [r"| \|a - b\|<br>< 1 |"]
 
 
 def test_only_the_named_block_is_replaced():
