@@ -34,15 +34,18 @@ def find_markers[Value: Name](
     unlabelled: Marker = "auto",
     minus_one: int = -1,
     where: Callable[[Name], str] = "y holds {!r}".format,
+    listed: bool = False,
 ) -> Markers:
     """Judge the values of a column by how often each occurs, beside `n_blank` empty cells.
 
     `minus_one` is what the column's type makes of -1. `where` opens a message about a value.
+    `listed` says that a file declares each value to be a class.
     """
     if unlabelled is not None and np.ndim(unlabelled):
         raise InputError(f"unlabelled must be one value, None or 'auto', not {unlabelled!r}")
     if pd.isna(unlabelled) or unlabelled == "":
         return Markers(set(), [])
+    total = sum(counts.values())
     names = {name for name in counts if _key(name) in _PLAIN}
     doubtful = [name for name in counts if _key(name) in _DOUBTFUL]
     if unlabelled != "auto":
@@ -50,6 +53,11 @@ def find_markers[Value: Name](
         if not (named := {name for name in counts if same(name, marker)}):
             refuse_near_miss("unlabelled", str(unlabelled), map(str, [*names, *doubtful]))
         return Markers(names | named, [])
+    if listed:
+        for name in counts.keys() - names:
+            if may_be_marker(name) and not (n_blank or names) and 2 * counts[name] > total:
+                raise _could_be_either(where(name), name)
+        return Markers(names, [])
     notes = []
     if "+" in counts:
         doubtful = [name for name in doubtful if name not in ("-", "--")]
@@ -57,7 +65,7 @@ def find_markers[Value: Name](
     for name in doubtful:
         by_word[_key(name)] += counts[name]
     for name in sorted(doubtful, key=lambda name: -counts[name]):
-        if n_blank or names - set(doubtful) or 2 * by_word[_key(name)] <= sum(counts.values()):
+        if n_blank or names - set(doubtful) or 2 * by_word[_key(name)] <= total:
             raise _could_be_either(where(name), name)
         names.add(name)
         notes.append(f"{name!r} fills most of the labels, so it means no label ({_AS_CLASS}).")

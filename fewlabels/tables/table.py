@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -17,6 +18,21 @@ from fewlabels.errors import InputError
 RESULT_COLUMNS = ("cluster", "predicted_class", "confidence")
 # Columns that may follow those three in an output.
 ADVICE_COLUMNS = ("flag", "label_next")
+CLASS_COLUMN = "the file's classes, for --label"
+# Where a Parquet output keeps the input's declarations.
+DECLARED_KEY = b"fewlabels.declared"
+
+
+class Declared(NamedTuple):
+    """What a file says of a column.
+
+    `kind` is "numeric", "categorical" or "text". `left_out` is a reason why it is no feature.
+    `lists_values` says that each value is meant, even "none" or -1.
+    """
+
+    kind: str | None = None
+    left_out: str | None = None
+    lists_values: bool = False
 
 
 @dataclass(frozen=True)
@@ -24,7 +40,7 @@ class Table:
     """Named columns of untouched cells.
 
     `rows` is each row's number as a spreadsheet shows it, and `notes` tell the user what the
-    reader skipped or assumed.
+    reader skipped or assumed. Without a header, the columns are `numbered`.
     """
 
     source: str
@@ -32,6 +48,8 @@ class Table:
     rows: np.ndarray
     separator: str = ""
     notes: list[str] = field(default_factory=list)
+    declared: dict[str, Declared] = field(default_factory=dict)
+    numbered: bool = False
 
     @property
     def earlier_results(self) -> list[str]:
@@ -56,18 +74,24 @@ class Table:
             found += [moved.get(match, match) for match in matches]
             missing += [] if matches else [name]
         if missing:
-            close = get_close_matches(missing[0], set(self.columns) - set(names), n=1)
-            advice = (
-                f"Did you mean {close[0]!r}?"
-                if close
-                else f"Its columns are {listing(self.columns)}. If these are not the column "
-                "names, use --separator, --header-row or --no-header"
-            )
+            advice = self._advice(missing[0], names)
             raise InputError(f"{self.source} has no column {listing(missing)}. {advice}")
         if shared := [column for column, count in Counter(found).items() if count > 1]:
             twins = [name for name, column in zip(names, found, strict=True) if column in shared]
             raise InputError(f"{self.source} has one column for all of {listing(twins)}")
         return found
+
+    def _advice(self, missing: str, names: Sequence[str]) -> str:
+        if self.numbered:
+            return (
+                f"It was read as with --no-header, so its columns are 1 to {len(self.columns)}. "
+                "If it has a header, use --header-row"
+            )
+        if close := get_close_matches(missing, set(self.columns) - set(names), n=1):
+            return f"Did you mean {close[0]!r}?"
+        options = "--separator, " * bool(self.separator) + "--header-row or --no-header"
+        doubt = "" if self.declared else f". If these are not the column names, use {options}"
+        return f"Its columns are {listing(self.columns)}{doubt}"
 
     def where(self, column: str, index: int) -> str:
         """A cell's place and content, to open a message."""
@@ -84,8 +108,8 @@ def results_among(names: Sequence[str]) -> list[str]:
 
 
 def name_key(name: str) -> str:
-    """A column name without its letter case, spacing and underscores."""
-    return re.sub(r"[\s_]", "", unicodedata.normalize("NFKC", name)).casefold()
+    """A column name without its letter case, spacing, underscores and comment mark."""
+    return re.sub(r"^#(?=\s*\w)|[\s_]", "", unicodedata.normalize("NFKC", name)).casefold()
 
 
 def as_text(cells: pa.Array) -> pa.Array:

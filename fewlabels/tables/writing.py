@@ -1,6 +1,7 @@
 """Write the input's rows with their results, so that a spreadsheet shows text as text."""
 
 import datetime
+import json
 import tempfile
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -13,11 +14,17 @@ import pyarrow.parquet
 from fewlabels.errors import InputError
 from fewlabels.files import atomic_path
 from fewlabels.limits import refuse_over
-from fewlabels.tables.table import ADVICE_COLUMNS, RESULT_COLUMNS, Table, as_text, shorten
+from fewlabels.tables.guard import UNGUARDED_SHEET, guard
+from fewlabels.tables.table import (
+    ADVICE_COLUMNS,
+    DECLARED_KEY,
+    RESULT_COLUMNS,
+    Table,
+    as_text,
+    shorten,
+)
 
 type Columns = Mapping[str, pa.Array]
-_FORMULA = r"^[\t\r]|^\s*[-=+@]\s*\S"
-_NUMBER = r"^\s*[-+][$€£¥]?[\d.,' ]*\d[.,]?([eE][-+]?\d+)? ?[%$€£¥]?\s*$"
 _SEPARATORS = {".csv": ",", ".txt": ",", ".tsv": "\t"}
 _EXCEL_CELL = 32_767
 _BATCH_CELLS = 1_000_000
@@ -80,7 +87,9 @@ def write_results(
                 _write_workbook(scratch, columns, parsed, folder)
         elif suffix == ".parquet":
             columns |= {name: pa.array(v, from_pandas=True) for name, v in parsed.items()}
-            pyarrow.parquet.write_table(pa.table(columns), scratch)
+            declared = {names[n]: what for n, what in table.declared.items() if n in names}
+            metadata = {DECLARED_KEY: json.dumps(declared)} if declared else None
+            pyarrow.parquet.write_table(pa.table(columns, metadata=metadata), scratch)
         else:
             _write_delimited(scratch, columns, _SEPARATORS[suffix])
 
@@ -89,7 +98,9 @@ def _write_delimited(path: Path, columns: Columns, separator: str) -> None:
     # Arrow's own writer quotes every text cell, and here the numbers are text too.
     texts = [as_text(cells) for cells in columns.values()]
     step = max(_BATCH_CELLS // len(texts), 100)
-    with path.open("w", encoding="utf-8", newline="") as file:
+    # Without a byte-order mark, text that is rich in control characters passes for binary.
+    is_marked = any(map(_has_controls, [pa.array(columns), *texts]))
+    with path.open("w", encoding="utf-8-sig" if is_marked else "utf-8", newline="") as file:
         file.write(separator.join(_fields(pa.array(columns), separator).to_pylist()) + "\n")
         for start in range(0, len(texts[0]), step):
             batch = pa.concat_arrays([text[start : start + step] for text in texts])
@@ -99,15 +110,19 @@ def _write_delimited(path: Path, columns: Columns, separator: str) -> None:
             file.write("\n".join(lines.to_pylist()) + "\n")
 
 
+def _has_controls(text: pa.Array) -> bool:
+    unusual = text.filter(pc.invert(pc.ascii_is_printable(text)))
+    return pc.match_substring_regex(unusual, r"[\x00-\x08\x0e-\x1f]").true_count > 0
+
+
 def _fields(cells: pa.Array, separator: str) -> pa.Array:
     """Quoted where needed, with an apostrophe before whatever would run as a formula."""
     wordy = pc.not_equal(pc.ascii_trim(pc.ascii_ltrim(cells, "-"), "0123456789."), "")
-    text = cells.filter(wordy)
-    is_number = pc.match_substring_regex(text, _NUMBER)
-    runs = pc.and_not(pc.match_substring_regex(text, _FORMULA), is_number)
-    text = pc.if_else(runs, pc.binary_join_element_wise("'", text, ""), text)
+    text = guard(cells.filter(wordy))
     quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
-    text = pc.if_else(pc.match_substring_regex(text, f'["\r\n\t;{separator}]'), quoted, text)
+    # Bare, a cell could lose its first space, or be taken for a comment or for another format.
+    doubtful = f'["\r\n\t;{separator}]|^[ #%/<]'
+    text = pc.if_else(pc.match_substring_regex(text, doubtful), quoted, text)
     return pc.replace_with_mask(cells, wordy, text)
 
 
@@ -118,16 +133,10 @@ def _write_workbook(
 
     options = {"constant_memory": True, "tmpdir": scratch_folder, "use_zip64": True}
     book = xlsxwriter.Workbook(path, {**options, "nan_inf_to_errors": True})
-    sheet = book.add_worksheet()
+    sheet = book.add_worksheet(UNGUARDED_SHEET)
     sheet.freeze_panes(1, 0)
 
-    def write_text(row: int, position: int, text: str, style: None = None) -> None:
-        if text.startswith("<r>"):  # XlsxWriter would take it for its own markup.
-            sheet.write_rich_string(row, position, *text.partition("r"))
-        else:
-            sheet.write_string(row, position, text)
-
-    writers = {str: write_text, bool: sheet.write_boolean}
+    writers = {str: sheet.write_string, bool: sheet.write_boolean}
     writers |= dict.fromkeys((int, float), sheet.write_number)
     dates = {datetime.date: "yyyy-mm-dd", datetime.time: "hh:mm:ss"}
     dates[datetime.datetime] = "yyyy-mm-dd hh:mm:ss"
@@ -135,7 +144,7 @@ def _write_workbook(
     writers |= dict.fromkeys(styles, sheet.write_datetime)
     for position, name in enumerate(columns):
         sheet.set_column(position, position, max(len(name) + 2, 12))
-        write_text(0, position, name)
+        sheet.write_string(0, position, name)
     values = [_excel_values(cells, numbers.get(name)) for name, cells in columns.items()]
     for row, cells in enumerate(zip(*values, strict=True), 1):
         for position, cell in enumerate(cells):

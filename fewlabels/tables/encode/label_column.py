@@ -11,7 +11,7 @@ from fewlabels.labels import UNLABELLED, encode_labels, minus_one_in
 from fewlabels.limits import MAX_CLASSES, refuse_over
 from fewlabels.markers import Marker, Name, find_markers, marker_beside, refuse_near_miss, same
 from fewlabels.tables.encode.words import Words, case_may_matter, case_variants, read_words, tidy
-from fewlabels.tables.table import Table, counted, listing, shorten
+from fewlabels.tables.table import Declared, Table, counted, listing, shorten
 
 _INTEGER = re.compile(r"0|-?[1-9]\d{0,17}")
 _CLASSES_SHOWN = 12
@@ -53,8 +53,9 @@ def read_labels(
         return table.where(name, int(np.argmax(words.code == words.distinct.index(str(word)))))
 
     minus_one = minus_one_in(cells.drop_null()[:1])
+    listed = table.declared.get(name, Declared()).lists_values
     n_blank = len(table.rows) - counts.total()
-    markers = find_markers(counts, n_blank, marker or unlabelled, minus_one, where)
+    markers = find_markers(counts, n_blank, marker or unlabelled, minus_one, where, listed)
     distinct = ["" if word in markers.names else word for word in words.distinct]
     classes, codes = encode_labels(distinct, len(distinct), None)
     advice = "Is it the label column?"

@@ -9,10 +9,18 @@ import pandas as pd
 
 from fewlabels.errors import InputError
 from fewlabels.limits import MAX_CELLS, MAX_FEATURES, refuse_over
-from fewlabels.tables.encode.columns import Category, LeftOut, Number, plan_column, refuse_strays
-from fewlabels.tables.encode.numbers import NumberReader
-from fewlabels.tables.encode.words import case_may_matter, read_words, word_key
-from fewlabels.tables.read import Layout
+from fewlabels.tables.encode.columns import (
+    Category,
+    LeftOut,
+    Number,
+    Plan,
+    plan_column,
+    refuse_strays,
+)
+from fewlabels.tables.encode.missing import refuse_misspelt
+from fewlabels.tables.encode.words import case_may_matter, letters_at, read_words, word_key
+from fewlabels.tables.numbers import NumberReader
+from fewlabels.tables.read.layout import NUMBER, Layout
 from fewlabels.tables.table import Table, counted, listing
 
 # A recipe as JSON holds it. The dataclasses' fields give the keys and their types.
@@ -48,14 +56,14 @@ class Recipe:
     ) -> Self:
         """Plan every column but `label`. `kinds` holds the user's overrides."""
         numbers = NumberReader(table, decimal, missing)
+        refuse_misspelt(table, missing)
         earlier = table.earlier_results
-        plans = [
-            LeftOut(name, "an earlier result")
-            if name in earlier and name not in kinds
-            else plan_column(table, numbers, name, kinds.get(name))
-            for name in table.columns
-            if name != label
-        ]
+        plans: list[Plan] = []
+        for name in table.columns:
+            if name in earlier and name not in kinds and name != label:
+                plans.append(LeftOut(name, "an earlier result"))
+            elif name != label:
+                plans += plan_column(table, numbers, name, kinds.get(name))
         used = [plan for plan in plans if not isinstance(plan, LeftOut)]
         left_out = [plan for plan in plans if isinstance(plan, LeftOut)]
         recipe = cls(used, label, list(missing), numbers.met_comma, left_out)
@@ -79,12 +87,16 @@ class Recipe:
 
     def layout(self) -> Layout:
         """What the reader of a new table can expect."""
-        return Layout(label=self.label, expected=tuple(column.name for column in self.columns))
+        return Layout(label=self.label, expected=tuple(self.names()))
+
+    def names(self) -> list[str]:
+        """The columns that the features come from."""
+        return list(dict.fromkeys(column.name for column in self.columns))
 
     def features(self) -> list[tuple[str, str | None]]:
         """Each feature's column and, for a category, its value."""
         return [
-            (column.name, value)
+            (column.title if isinstance(column, Category) else column.name, value)
             for column in self.columns
             for value in (column.values if isinstance(column, Category) else (None,))
         ]
@@ -97,7 +109,12 @@ class Recipe:
         groups: dict[str, list[str]] = {"Numbers": [], "Categories": []}
         merged = []
         for column in self.columns:
-            groups["Numbers" if isinstance(column, Number) else "Categories"].append(column.name)
+            if isinstance(column, Number) or column.position is None:
+                groups["Numbers" if isinstance(column, Number) else "Categories"].append(
+                    column.name
+                )
+            elif column.position == 0:
+                groups.setdefault("DNA sequences, letter by letter", []).append(column.name)
             if isinstance(column, Category) and column.aliases:
                 merged.append(
                     f"In {column.name!r}, a commoner spelling replaces {listing(column.aliases)}."
@@ -117,12 +134,14 @@ class Recipe:
         refuse_over(MAX_FEATURES, len(names), "encoded columns", advice)
         refuse_over(MAX_CELLS, len(names) * len(table.rows), "encoded cells", advice)
         self._check_positions(table)
-        found = table.find([column.name for column in self.columns])
+        found = dict(zip(self.names(), table.find(self.names()), strict=True))
+        refuse_misspelt(table, missing)
         missing = [*self.missing, *missing]
         reader = NumberReader(table, decimal, missing, self.decimal_comma)
         X = np.empty((len(table.rows), len(names)), order="F")
         numbers, gaps, notes, start = {}, {}, [], 0
-        for column, name in zip(self.columns, found, strict=True):
+        for column in self.columns:
+            name = found[column.name]
             if isinstance(column, Category):
                 block = X[:, start : start + len(column.values)]
                 notes += _encode_category(column, table, name, missing, block)
@@ -139,14 +158,33 @@ class Recipe:
         if total := sum(gaps.values()):
             where = listing(name for name, count in gaps.items() if count)
             notes.append(f"The fit's median fills {counted(total, 'empty cell')} in {where}.")
-        return Features(pd.DataFrame(X, columns=names, copy=False), numbers, notes)
+        notes += self._fragile_declarations(table)
+        return Features(
+            pd.DataFrame(X, columns=names, copy=False), numbers, list(dict.fromkeys(notes))
+        )
+
+    def _fragile_declarations(self, table: Table) -> list[str]:
+        """Only a Parquet output keeps what a file declares, and the cells alone would mislead."""
+        coded = (c for c in self.columns if isinstance(c, Category) and c.name in table.declared)
+        options = [
+            f"--categorical {c.name!r}"
+            for c in coded
+            if all(NUMBER.fullmatch(v) for v in c.values if v)
+        ]
+        options += [
+            f"--ignore {c.name!r}"
+            for c in self.left_out
+            if c.name in table.declared and c.reason.startswith("declared")
+        ]
+        advice = "To fit the output again, write it as .parquet, or else add"
+        return [f"{advice} {' '.join(options)}"] if options else []
 
     def _check_positions(self, table: Table) -> None:
         """Without a header, a column too few or too many would shift the others unseen."""
-        fitted = [*(c.name for c in self.columns), *(c.name for c in self.left_out)]
+        fitted = [*self.names(), *(c.name for c in self.left_out)]
         n_fitted, n_found = len(fitted) + (self.label is not None), len(table.columns)
-        numbered = [str(number) for number in range(1, max(n_fitted, n_found) + 1)]
-        if set(fitted) <= set(numbered[:n_fitted]) and list(table.columns) == numbered[:n_found]:
+        numbered = [str(number) for number in range(1, n_fitted + 1)]
+        if table.numbered and set(fitted) <= set(numbered):
             lacks_last_label = n_found == n_fitted - 1 and self.label == str(n_fitted)
             if n_found != n_fitted and not lacks_last_label:
                 raise InputError(
@@ -184,7 +222,10 @@ def _encode_category(
         alike = folded.get(word_key(word))
         return -1 if alike is None or case_may_matter([word, alike]) else code_of[alike]
 
-    words = read_words(table.columns[name], missing)
+    cells = table.columns[name]
+    words = read_words(
+        cells if column.position is None else letters_at(cells, column.position), missing
+    )
     codes = np.array([code(word) for word in words.distinct])
     by_row = codes[words.code]
     np.equal(by_row[:, None], np.arange(len(column.values)), out=block, casting="unsafe")

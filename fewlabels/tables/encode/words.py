@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from fewlabels.tables.table import as_text
 
@@ -38,6 +39,12 @@ def read_words(cells: pa.Array, missing: Iterable[str] = ()) -> Words:
     words = map(tidy, coded.dictionary.to_pylist())
     distinct = ["" if word.casefold() in empty else word for word in words]
     return Words(distinct, coded.indices.to_numpy())
+
+
+def letters_at(cells: pa.Array, position: int) -> pa.Array:
+    """One letter of each sequence."""
+    sequences = pc.utf8_upper(pc.utf8_trim_whitespace(as_text(cells)))
+    return pc.utf8_slice_codeunits(sequences, position, position + 1)
 
 
 def tidy(word: str) -> str:

@@ -1,88 +1,117 @@
-"""Read CSV and TSV files."""
+"""Read text whose cells are divided by commas, semicolons, tabs, bars or spaces."""
 
-import codecs
 import csv
-import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, islice
-from pathlib import Path
+from dataclasses import replace
+from itertools import batched, chain, islice
 
-import chardet
-import clevercsv
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from fewlabels.errors import InputError
-from fewlabels.limits import MAX_FEATURES, MAX_ROWS, refuse_over
-from fewlabels.tables.read.layout import HEAD_ROWS, Layout, assemble, find_header
-from fewlabels.tables.table import Table, counted, name_key
+from fewlabels.limits import MAX_CELLS, MAX_FEATURES, MAX_ROWS, refuse_over
+from fewlabels.tables.read import dialect
+from fewlabels.tables.read.assemble import Grid, assemble_sheet
+from fewlabels.tables.read.layout import NUMBER, Layout, find_start, take_head
+from fewlabels.tables.read.orange import read_declarations
+from fewlabels.tables.read.text import Text, lines_of
+from fewlabels.tables.table import Table, counted, name_key, results_among
 
-# A few accents in a table of numbers cannot tell one Windows code page from another.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-_SNIFFED_CHARACTERS = 20_000
-_BATCH_ROWS = 10_000
+_BATCH_CELLS = 200_000
 
 
-def read_delimited(path: Path, layout: Layout) -> Table:
+def read_delimited(text: Text, layout: Layout) -> Table:
     """Every cell as text, exactly as it was typed."""
-    data, notes = _as_utf8(path, layout.encoding)
-    separator = layout.separator or _sniff_separator(data)
-    records = _records(data, separator, path.name)
-    head = list(islice(records, max(HEAD_ROWS, layout.header_row or 0)))
-    header_row = find_header(head, layout, path.name)
-    header = head[header_row - 1] if header_row else []
-    width = len(header) or max(map(len, head))
-    refuse_over(MAX_FEATURES, width, f"columns in {path.name}")
-    if width == 1 and not layout.separator:
-        notes.append("Found a single column (--separator names what divides the cells).")
-    columns = _parse_regular(data, separator, width, header_row)
-    if columns is None:
-        rows = islice(chain(head[header_row:], records), MAX_ROWS + 1)
-        names = header or [str(number) for number in range(1, width + 1)]
-        columns = _parse_ragged(rows, names, header_row + 1, layout, path.name)
-    refuse_over(MAX_ROWS, len(columns[0]), f"rows in {path.name}")
-    return assemble(path.name, header, columns, header_row + 1, notes, separator)
-
-
-def _as_utf8(path: Path, encoding: str | None) -> tuple[bytes, list[str]]:
-    data = path.read_bytes()
-    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
-    if not (encoding := encoding or found):
-        raise InputError(
-            f"{path.name} is not a CSV, TSV, xlsx, Parquet or .npy file, or needs --encoding"
-        )
+    sample = dialect.sample_lines(text.data, layout.header_row)
+    separator = layout.separator or dialect.find_separator(text.data, sample)
+    data = dialect.blank_comments(text.data, separator, sample, layout.header_row)
+    data = dialect.double_escaped_quotes(data, separator)
+    if separator == dialect.SPACES:
+        data = dialect.squeeze(data, separator)
     try:
-        text = data.decode(encoding).removeprefix("\ufeff")
-    except (LookupError, UnicodeError) as error:
-        raise InputError(f"Cannot read {path.name}: {error}. Name its --encoding") from None
-    certain = text.isascii() or codecs.lookup(encoding).name.startswith("utf")
-    notes = [] if certain else [f"Read the text as {encoding} (--encoding names another)."]
-    return text.encode(), notes
+        grid = _read(text._replace(data=data), separator, layout)
+    except InputError as error:
+        if separator != "\t" or b"\t\t" not in data:
+            raise
+        # Tabs that align columns, if they leave every row whole.
+        try:
+            squeezed = text._replace(data=dialect.squeeze(data, separator))
+            grid = _read(squeezed, separator, layout, whole_rows=True)
+        except InputError:
+            raise error from None
+    if len(grid.columns) == 1 and not layout.separator:
+        note = "Found a single column (--separator names what divides the cells)."
+        grid = replace(grid, notes=[*grid.notes, note])
+    return assemble_sheet(grid)
 
 
-def _lines(data: bytes) -> io.TextIOWrapper:
-    return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="")
+def _read(text: Text, separator: str, layout: Layout, whole_rows: bool = False) -> Grid:
+    source, data, notes = text
+    records = _records(data, separator, source)
+    head = take_head(records, layout)
+    start = find_start(head, layout, source)
+    (header, skip), declared = read_declarations(start, head, source)
+    lengths = {len(row) for row in head[skip:] if "".join(row).strip()}
+    header = _unmarked(header, separator, max(lengths, default=0))
+    is_short = bool(header) and lengths == {len(header) + 1}
+    if not header and separator == dialect.SPACES:  # Some rows may end in a space.
+        lengths = {len(row) - (row[-1:] == [""]) for row in head[skip:]}
+    width = len(header) + is_short if header else max(lengths)
+    refuse_over(MAX_FEATURES, width, f"columns in {source}")
+    refuse_over(MAX_CELLS, width * data.count(b"\n"), f"cells in {source}")
+    columns = _parse_regular(data, separator, width, skip)
+    if columns is None:
+        names = header or [str(number) for number in range(1, width + 1)]
+        needed = width if is_short else _needed(names, None if whole_rows else layout.label)
+        rows = islice(chain(head[skip:], records), MAX_ROWS + 1)
+        columns = columns_of(_fitted(rows, width, needed, skip + 1, source), width)
+    refuse_over(MAX_ROWS, len(columns[0]), f"rows in {source}")
+    if is_short:
+        header = ["", *header] if _has_row_names(header, columns, layout, text) else [*header, ""]
+    return Grid(source, header, columns, skip + 1, notes, declared, separator, start.skip)
 
 
-def _sniff_separator(data: bytes) -> str:
-    lines = _lines(data)
-    sample = lines.readlines(_SNIFFED_CHARACTERS) + list(islice(lines, 2))
-    if sample and (declared := re.match(r"sep=(.)", sample[0])):  # Excel's own hint
-        return declared[1]
-    text = "".join(line.strip(" \r\n") + "\n" for line in sample[:HEAD_ROWS]).replace("\0", "")
-    with suppress(clevercsv.Error):
-        dialect = clevercsv.Detector().detect(text, delimiters=list(",;\t|"))
-        return (dialect and dialect.delimiter) or ","
-    return ","
+def _unmarked(header: list[str], separator: str, width: int) -> list[str]:
+    """NumPy writes its header as a comment."""
+    if separator == dialect.SPACES and header[:1] in (["#"], ["%"]) and len(header) > width:
+        return header[1:]
+    if not header or results_among(header):
+        return header
+    return [re.sub(r"^# (?!of\b)", "", header[0]), *header[1:]]
+
+
+def _has_row_names(header: list[str], columns: list[pa.Array], layout: Layout, text: Text) -> bool:
+    """The header is one cell short: R has left out the first, or each row ends in a separator."""
+    if pc.max(pc.utf8_length(pc.utf8_trim_whitespace(columns[-1]))).as_py():
+        return True
+    first = list(filter(None, columns[0].to_pylist()))
+    if len(set(first)) < len(first):
+        return False
+    # R quotes its row names, and none of its numbers.
+    if text.data.count(b'\n"') >= len(first) and re.search(rb"\d[\t ,;]", text.data[-1000:]):
+        return True
+    is_measured = any(NUMBER.fullmatch(cell) and not cell.isdecimal() for cell in first)
+    if is_measured or name_key(header[0]) not in map(name_key, layout.expected):
+        return False
+    if first == [str(number) for number in range(1, max(len(first), 3) + 1)]:
+        return True
+    raise InputError(
+        f"{text.source}: each row has one cell more than the header, and the last is empty. If "
+        "the first is a row name, start the header with a separator. If not, end it with one"
+    )
 
 
 def _records(data: bytes, separator: str, source: str) -> Iterator[list[str]]:
     # A quote that is never closed swallows the blank line added here.
-    reader = csv.reader(chain(_lines(data), ["\n"]), delimiter=separator, skipinitialspace=True)
-    number, record = 1, next(reader)
+    reader = csv.reader(
+        chain(lines_of(data), ["\n"]), delimiter=separator, skipinitialspace=separator != " "
+    )
+    number, record = 1, None
     with suppress(csv.Error):
+        record = next(reader)
         for following in reader:
             yield record
             number, record = number + 1, following
@@ -112,24 +141,31 @@ def _parse_regular(data: bytes, separator: str, width: int, skip: int) -> list[p
     return [column.combine_chunks() for column in parsed.columns]
 
 
-def _parse_ragged(
-    records: Iterator[list[str]], header: list[str], first_row: int, layout: Layout, source: str
-) -> list[pa.Array]:
-    """A row may stop before a final label, or run on with empty cells. Nothing else may differ."""
-    width = needed = len(header)
-    while needed and name_key(header[needed - 1]) in ("", name_key(layout.label or "")):
+def _needed(names: list[str], label: str | None) -> int:
+    """A row may stop before a final label, and before columns with no name."""
+    needed = len(names)
+    while needed and name_key(names[needed - 1]) in ("", name_key(label or "")):
         needed -= 1
+    return needed
 
-    def fitted(number: int, row: list[str]) -> list[str]:
-        if "".join(row[width:] if len(row) >= needed else row).strip():
-            raise InputError(
-                f"{source}, row {number}: found {counted(len(row), 'cell')} where {width} should "
-                "be. Mend the row, or check --separator and --header-row"
-            )
-        return row[:width] + [""] * (width - len(row))
 
-    rows = (fitted(number, row) for number, row in enumerate(records, first_row))
+def _fitted(
+    rows: Iterable[list[str]], width: int, needed: int, first_row: int, source: str
+) -> Iterator[list[str]]:
+    """Rows of `width` cells. Each has at least `needed`, and may run on with empty ones."""
+    for number, row in enumerate(rows, first_row):
+        if len(row) != width:
+            if "".join(row[width:] if len(row) >= needed else row).strip():
+                raise InputError(
+                    f"{source}, row {number}: found {counted(len(row), 'cell')} where {width} "
+                    "should be. Mend the row, or check --separator and --header-row"
+                )
+            row = row[:width] + [""] * (width - len(row))
+        yield row
+
+
+def columns_of(rows: Iterable[list[str]], width: int) -> list[pa.Array]:
     batches = [[pa.array([], pa.string())] * width]
-    while batch := list(islice(rows, _BATCH_ROWS)):
+    for batch in batched(rows, max(_BATCH_CELLS // width, 500), strict=False):
         batches.append([pa.array(cells, pa.string()) for cells in zip(*batch, strict=True)])
     return [pa.concat_arrays(parts) for parts in zip(*batches, strict=True)]

@@ -11,8 +11,12 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, Shee
 
 from fewlabels.errors import InputError
 from fewlabels.labels import label_text
-from fewlabels.limits import MAX_TABLE_BYTES, refuse_over
-from fewlabels.tables.read.layout import HEAD_ROWS, Layout, assemble, find_header
+from fewlabels.limits import MAX_TABLE_BYTES, refuse_large, refuse_over
+from fewlabels.tables.guard import UNGUARDED_SHEET
+from fewlabels.tables.read.assemble import Grid, assemble_sheet
+from fewlabels.tables.read.extent import refuse_far_cell
+from fewlabels.tables.read.layout import HEAD_ROWS, Layout, find_start, take_head
+from fewlabels.tables.read.orange import read_declarations
 from fewlabels.tables.table import Table, listing
 
 
@@ -23,23 +27,26 @@ def read_workbook(path: Path, layout: Layout) -> Table:
             size = sum(member.file_size for member in archive.infolist())
         refuse_over(MAX_TABLE_BYTES, size, f"unpacked bytes in {path.name}")
     with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-        sheet = _choose_sheet(book, layout, path.name)
+        sheet = _choose_sheet(book, layout, path)
         notes = [f"Read the sheet {sheet.name!r}."] if len(book.sheet_names) > 1 else []
-        header_row = find_header(_head(sheet, layout), layout, path.name)
-        grid = _cells(sheet)
-    header = list(map(_text, grid[header_row - 1])) if header_row else []
-    columns = [_column(cells) for cells in zip(*grid[header_row:], strict=True)]
-    return assemble(path.name, header, columns, header_row + 1, notes)
+        rows = _cells(sheet)
+    head = take_head((list(map(_text, row)) for row in rows), layout)
+    start = find_start(head, layout, path.name)
+    (header, skip), declared = read_declarations(start, head, path.name)
+    columns = [_column(cells) for cells in zip(*rows[skip:], strict=True)]
+    grid = Grid(path.name, header, columns, skip + 1, notes, declared, header_row=start.skip)
+    return assemble_sheet(grid, may_be_guarded=sheet.name != UNGUARDED_SHEET)
 
 
-def _choose_sheet(book: CalamineWorkbook, layout: Layout, source: str) -> CalamineSheet:
+def _choose_sheet(book: CalamineWorkbook, layout: Layout, path: Path) -> CalamineSheet:
+    source = path.name
     if layout.sheet is not None:
         for name in book.sheet_names:
             if name.casefold() == layout.sheet.casefold():
-                return book.get_sheet_by_name(name, load_merged_cells=False)
+                return _load(book, name, path)
         raise InputError(f"{source} has no sheet {layout.sheet!r}: {listing(book.sheet_names)}")
     sheets = [
-        book.get_sheet_by_name(about.name, load_merged_cells=False)
+        _load(book, about.name, path)
         for about in book.sheets_metadata
         if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
     ]
@@ -47,7 +54,7 @@ def _choose_sheet(book: CalamineWorkbook, layout: Layout, source: str) -> Calami
     if not sheets:
         raise InputError(f"{source} is empty")
     if len(sheets) > 1:
-        named = [max(layout.names_in(_head(sheet, layout)), default=0) for sheet in sheets]
+        named = [max(layout.names_in(_top(sheet)), default=0) for sheet in sheets]
         sheets = [sheet for sheet, count in zip(sheets, named, strict=True) if count == max(named)]
     if len(sheets) > 1:
         names = listing(sheet.name for sheet in sheets)
@@ -55,13 +62,21 @@ def _choose_sheet(book: CalamineWorkbook, layout: Layout, source: str) -> Calami
     return sheets[0]
 
 
+def _load(book: CalamineWorkbook, name: str, path: Path) -> CalamineSheet:
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            refuse_far_cell(archive, name, path.name)
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    refuse_large(sheet.height, sheet.width, path.name)
+    return sheet
+
+
 def _cells(sheet: CalamineSheet, n_rows: int | None = None) -> Sequence[Sequence[object]]:
     return sheet.to_python(False, n_rows, preserve_errors=True, empty_as_none=True)
 
 
-def _head(sheet: CalamineSheet, layout: Layout) -> list[list[str]]:
-    n_rows = max((sheet.start or (0, 0))[0] + HEAD_ROWS, layout.header_row or 0)
-    return [list(map(_text, row)) for row in _cells(sheet, n_rows)]
+def _top(sheet: CalamineSheet) -> list[list[str]]:
+    return [list(map(_text, row)) for row in _cells(sheet, (sheet.start or (0, 0))[0] + HEAD_ROWS)]
 
 
 def _text(cell: object) -> str:

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.impute import SimpleImputer
 
+from fewlabels.errors import InputError
 from fewlabels.tables.encode.recipe import Recipe
 from fewlabels.tables.read import read_table
 
@@ -104,6 +105,34 @@ def test_many_words_do_not_hide_a_numeric_column():
         encode(x=["unknown"] * 30 + [f"{n}.5" for n in range(10)])
 
 
+def test_a_few_numbers_and_a_word_are_a_category():
+    assert list(encode(x=["1", "2", "3 or more"] * 4)[1]) == ["x=1", "x=2", "x=3 or more"]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [["1", "2", "#DIV/0!"] * 4, [*map(str, range(40)), *(f"<{n}" for n in range(9))]],
+)
+def test_these_words_still_break_a_number(cells):
+    with pytest.raises(InputError, match="where a number should be"):
+        encode(x=cells)
+
+
+@pytest.mark.parametrize(("word", "cell"), [("unknwon", "unknown"), ("-99", "-999")])
+def test_a_misspelt_word_for_an_empty_cell(word, cell):
+    with pytest.raises(InputError, match=f"Did you mean {cell!r}"):
+        encode(x=["1", "2", cell] * 4, missing=[word])
+    assert encode(x=["1", "3", cell], missing=[cell.upper(), "absent"])[1].x.tolist() == [1, 3, 2]
+
+
+def test_a_dna_sequence_is_a_category_for_each_letter():
+    letters = pd.DataFrame(np.random.default_rng(0).choice(list("ACGT"), (30, 12)))
+    recipe, X = encode(x=[" " + "".join(row) for row in letters.to_numpy()])
+    np.testing.assert_array_equal(X, pd.get_dummies(letters))
+    assert X.columns[-1] == "x[12]=T"
+    assert Recipe.from_json(recipe.to_json()) == recipe
+
+
 def test_a_number_can_stand_for_an_empty_cell():
     assert encode(x=[1.0, -999, 3], missing=["-999"])[1].x.tolist() == [1, 2, 3]
 
@@ -123,6 +152,17 @@ def test_a_number_can_stand_for_an_empty_cell():
         ("x", [f"see note {n}" for n in range(20)], "free text"),
         ("x", [""] * 20, "empty"),
         ("paid", np.arange(20)[::-1] ** 2, None),
+        ("minutes_on_phone", np.arange(20) * 7 % 30, None),
+        ("phone", ["iPhone", "Pixel", "Galaxy", "Nokia"] * 5, None),
+        ("phone", 5550100 + np.arange(20) // 2 * 37, "identifier"),
+        ("pipe ID", np.linspace(2, 3, 20), None),
+        ("sales to date", np.arange(20) * 13 % 50, None),
+        ("revenue", 10**8 + np.arange(20)[::-1] ** 6, None),
+        ("x", 4 * 10**9 + np.arange(20)[::-1] ** 2, "identifier"),
+        ("uric acid", np.arange(20)[::-1] ** 2, None),
+        ("platelet number", np.arange(20)[::-1] ** 2, None),
+        ("userid", np.arange(20)[::-1] ** 2, "identifier"),
+        ("x", [f"PC {n}" if n % 4 == 0 else str(n**3) for n in range(20)], "identifier"),
         ("has phone", ["yes", "no"] * 10, None),
         ("x", ["3rd", "3rd", "1st", "2nd"] * 5, None),
         ("x", [True, False] * 10, None),

@@ -1,6 +1,9 @@
 """A file as people save it gives the clean file's result, or a message that names the cause."""
 
+import bz2
 import csv
+import gzip
+import lzma
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +24,21 @@ def padded(table):
     return table.astype("string").map(lambda cell: f" {cell} ", na_action="ignore")
 
 
+def as_r(table, separator, na, corner=""):
+    """Text is quoted, numbers are not, and each row starts with its name."""
+
+    def line(cells):
+        shown = (
+            na if pd.isna(c) or c == "" else f'"{c}"' if isinstance(c, str) else str(c)
+            for c in cells
+        )
+        return separator.join(shown) + "\n"
+
+    rows = (line([str(name + 1), *cells]) for name, *cells in table.itertuples())
+    return (corner + line(table.columns) + "".join(rows)).encode()
+
+
+COMMENT = "# one, two, three, four, five, six, seven\n"
 SAVED = {
     "semicolons and decimal commas": lambda t: text(t, sep=";", decimal=",").encode(),
     "quoted decimal commas": lambda t: text(t, decimal=",").encode(),
@@ -46,6 +64,40 @@ SAVED = {
     "upper-case header": lambda t: text(t.rename(columns=str.upper)).encode(),
     "pandas index": lambda t: t.to_csv().encode(),
     "NA for an empty number": lambda t: text(t, na_rep="NA").encode(),
+    "comments": lambda t: ('# a "note, with; signs|\n' * 300 + text(t)).encode(),
+    "comments as wide as a row": lambda t: (COMMENT * 150 + text(t) + COMMENT).encode(),
+    "comments among the rows": lambda t: text(t).replace("\n", "\n% checked\n#ok\n", 4).encode(),
+    "comments saved by Excel": lambda t: ('"# one, two",,,,,,\n' * 150 + text(t)).encode(),
+    "header as a comment": lambda t: f"# made today\n# {text(t)}".encode(),
+    "rows that start with a hash": lambda t: text(
+        t.assign(id="#" + t.id).rename(columns={"id": "#"})
+    ).encode(),
+    "footnotes": lambda t: f"{text(t)}\nSource: the shop,,,,,,\nDraft,,,,,,\n".encode(),
+    "totals in another language": lambda t: (
+        f"{text(t)}Summe,,{t.weight.sum():.1f},{t.price.sum():.1f},,,\n".encode()
+    ),
+    "remark in the margin": lambda t: text(t.assign(**{"": ["apple"] + [""] * 59})).encode(),
+    "closing separator on rows only": lambda t: (
+        text(t).replace("\n", ",\n").replace(",\n", "\n", 1).encode()
+    ),
+    "runs of spaces": lambda t: (
+        t.assign(origin='"' + t.origin + '"')
+        .drop(columns="remark")
+        .to_string(index=False, na_rep="?")
+        .encode()
+    ),
+    "runs of tabs": lambda t: (
+        text(t.assign(kind=t.kind.replace("", "?")), sep="\t", na_rep="?")
+        .replace("\tK", "\t\tK")
+        .encode()
+    ),
+    "R's write.csv": lambda t: as_r(t, ",", "NA", corner='"",'),
+    "R's write.table": lambda t: as_r(t, " ", "NA"),
+    "R's write.table with tabs": lambda t: as_r(t, "\t", ""),
+    "R's escaped quotes": lambda t: as_r(t.assign(remark=t.remark + r" \"a\""), " ", "NA"),
+    "gzip": lambda t: gzip.compress(text(t).encode()),
+    "bzip2": lambda t: bz2.compress(text(t).encode("utf-16")),
+    "xz": lambda t: lzma.compress(text(t, sep="\t").encode()),
     "NUL in a remark": lambda t: text(t).replace("fine", "fine\0", 1).encode(),
 }
 
@@ -73,11 +125,59 @@ def test_npy_and_headerless_columns_are_numbered(run, shop):
     array = np.column_stack([shop.weight, shop.price, labels])
     np.save("shop.npy", array.astype(">f8"))
     np.savetxt("bare.txt", array)
-    assert "--no-header" in run.error("fit bare.txt --label 3 -o a.csv --separator space")
-    run("fit bare.txt --label 3 -o a.csv --no-header --separator space")
+    assert "There is no header" in run("fit bare.txt --label 3 -o a.csv")
     run("fit shop.npy --label 3 -o b.csv")
     pd.testing.assert_frame_equal(pd.read_csv("a.csv"), pd.read_csv("b.csv"), check_dtype=False)
     assert pd.read_csv("b.csv").predicted_class.tolist()[21:] == [0, 1, 2] * 13
+
+
+@pytest.mark.parametrize("separator", [" ", "\t"])
+@pytest.mark.parametrize("quote", [b'"', b""])
+def test_row_names_beside_an_empty_label_column(run, shop, separator, quote):
+    table = shop[["weight", "price", "kind"]].dropna().reset_index(drop=True)
+    table.to_csv("t.csv", index=False)
+    fitted = run.results("t.csv", "--model m")
+    Path("new.txt").write_bytes(as_r(table.assign(kind=""), separator, "").replace(b'"', quote))
+    run("predict m new.txt -o new.csv")
+    assert pd.read_csv("new.csv").predicted_class.tolist() == fitted.predicted_class.tolist()
+
+
+@pytest.mark.parametrize(
+    ("content", "layout", "names", "n_rows"),
+    [
+        ("x,y,a,\n1,2,b,\n3,4,a,check\n5,6,,\n", Layout(label="a"), "x y a unnamed_4", 3),
+        ("u,v,w,\nred,big,w,\ntan,big,z,see\n", Layout(label="w"), "u v w unnamed_4", 2),
+        ("kind,2019,2020\na,1.5,2\nb,3,4\n", Layout(label="kind"), "kind 2019 2020", 2),
+        ("0,1,2,3\n1.5,2,3,1\n4,2,6,0\n", Layout(label="3"), "0 1 2 3", 2),
+        ("# of rooms,kind\n1,a\n2,b\n", Layout(), "#_of_rooms kind", 2),
+        ("%fat,cost\n12%,$3\n15%,$4\n", Layout(), "%fat cost", 2),
+        ("# x y\n1.5 9\n2.5 3\n", Layout(), "x y", 2),
+        ("# my data\n1.5 9\n2.5 3\n", Layout(label="2"), "1 2", 2),
+        (
+            "|junk\n39, Clerk, 7, a\n50, Cook, 4, b\n28, Cook, 9, a\n",
+            Layout(label="4"),
+            "1 2 3 4",
+            3,
+        ),
+        (
+            ' 18.0   8  307.\t"chevy malibu"\n  9.5   4  97.5\t"vw"\n',
+            Layout(label="2"),
+            "1 2 3 4",
+            2,
+        ),
+        ("5,1 3,5 a\n4,9 3,0 b\n", Layout(label="3"), "1 2 3", 2),
+        (";;; -*- Lisp\n\nA,B\n\nSKY,1.5,2\nSKY,3,4\nPATH,2,2\n", Layout(), "unnamed_1 A B", 3),
+        ("milk,tea\nmilk,\n,tea\nmilk,tea\nmilk,tea\n", Layout(), "milk tea", 4),
+        ("town\nNew York\nSan Jose\n", Layout(), "town", 2),
+        ("firm,x,y\nA,1,7\nB,2,8\nC,4,9\nTotal,3,8\n", Layout(), "firm x y", 4),
+        ("firm,x,y\nA,1,7\nB,2,8\nC,4,9\nTotal,7,8\n", Layout(), "firm x y", 3),
+    ],
+)
+def test_where_the_table_is(tmp_path, content, layout, names, n_rows):
+    (tmp_path / "t.txt").write_text(content)
+    table = read_table(tmp_path / "t.txt", layout)
+    assert " ".join(name.replace(" ", "_") for name in table.columns) == names
+    assert len(table.rows) == n_rows
 
 
 def test_a_headerless_table_of_categories(run):
@@ -109,6 +209,21 @@ def test_two_likely_sheets_need_the_option(run, shop):
     assert len(run.results("two.xlsx", "--sheet new")) == 30
 
 
+def test_a_stray_cell_adds_no_row_and_fills_no_memory(run, shop):
+    def with_stray(place):
+        shop.to_excel("shop.xlsx", index=False, sheet_name="Data")
+        book = openpyxl.load_workbook("shop.xlsx")
+        book.active[place] = "x"
+        book.active["XFD1048576"].number_format = "0.0"
+        book.save("shop.xlsx")
+        return "shop.xlsx"
+
+    clean = run.results("shop.csv")
+    for place in ("K62", "C900", "AZ3000"):
+        pd.testing.assert_frame_equal(run.results(with_stray(place)), clean)
+    assert "'Data': the cell ZZ9000" in run.error(f"fit {with_stray('ZZ9000')} -o out.csv")
+
+
 def test_an_error_in_a_workbook_is_named(run, shop):
     shop.to_excel("shop.xlsx", index=False)
     book = openpyxl.load_workbook("shop.xlsx")
@@ -131,7 +246,9 @@ def test_an_error_in_a_workbook_is_named(run, shop):
         ("t.csv", b"a,kind\n" + b"1,x\n" * 200 + b'2,"y\n3,x\n', 'row 202: a " is not closed'),
         ("t.csv", b"id,kind\na,x\nb,y\n", "no column to cluster on"),
         ("t.csv", bytes(range(256)), "not a CSV"),
-        ("t.csv.gz", b"", "Unpack"),
+        ("t.csv.gz", gzip.compress(b"a,kind\n1,x\n" * 9)[:-9], "Cannot unpack"),
+        ("t.csv", b"400,410,420\n" + b"0.1,0.5,0.2\n0.3,0.4,0.6\n" * 9, "data or column names"),
+        ("t.csv", b"a,b,c\n1,2,kind\n3,4,x\n5,6,kind\n", "no column 'kind'"),
         ("t.xlsx", b"a,kind\n1,x\n", "as a .xlsx file"),
         ("t.parquet", b"PAR1", "as a .parquet file"),
         ("t.npy", b"\x93NUMPY", "as a .npy file"),

@@ -41,7 +41,7 @@ class NumberReader:
         self.empty = pa.array([*EMPTY_WORDS, *(word.strip().lower() for word in missing)])
         infinities = [float(word) for word in missing if re.fullmatch("(?i)-?inf(inity)?", word)]
         self.missing_numbers = np.append(_parse(self.empty, decimal or ".", ""), infinities)
-        self._comma_is_evident = self._is_evident(",")
+        self._comma_is_evident = not decimal and self._is_evident(",")
         self.expect_comma = expect_comma or table.separator == ";" or self._comma_is_evident
         self.met_comma = False
 
@@ -137,6 +137,12 @@ class NumberReader:
         return False
 
 
+def loose_numbers(cells: pa.Array, mark: str) -> np.ndarray:
+    """A column under one decimal mark, with NaN for whatever is no number."""
+    reader = NumberReader(Table("", {"": cells}, np.arange(len(cells))), mark)
+    return reader.read("", reader.unit(""))[0]
+
+
 def _shows_decimals(text: pa.Array, mark: str) -> bool:
     """Whether a cell has `mark` where no separator of thousands could stand."""
     at = pc.find_substring(text, mark).to_numpy()
@@ -150,7 +156,7 @@ def _floats(cells: pa.Array) -> np.ndarray:
 def _tidy(text: pa.Array) -> pa.Array:
     if not pc.all(pc.string_is_ascii(text)).as_py():
         text = pc.replace_substring_regex(pc.utf8_normalize(text, "NFKC"), "[\u2212\u2013]", "-")
-    return pc.utf8_trim_whitespace(text)
+    return pc.ascii_ltrim(pc.utf8_trim_whitespace(text), "'")  # A spreadsheet's mark for text.
 
 
 def _parse(text: pa.Array, mark: str, unit: str) -> np.ndarray:
