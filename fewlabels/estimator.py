@@ -1,6 +1,5 @@
 """What the commands, the report and the model files ask of a method."""
 
-import copy
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
@@ -15,6 +14,7 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import UndefinedMetricWarning
 from sklearn.utils.validation import check_is_fitted
 
+from fewlabels.drafts import drafting
 from fewlabels.errors import FewerClustersWarning
 from fewlabels.labels import UNLABELLED, encode_held_out
 from fewlabels.model_files import storage
@@ -78,14 +78,9 @@ class FewLabelsEstimator(BaseEstimator, ABC):
 
     @contextmanager
     def _draft(self) -> Iterator[Self]:
-        """An unfitted copy to fit. This estimator becomes it if the block ends normally.
-
-        So an error, Ctrl-C or an abandoned generator leaves the earlier fit whole.
-        """
-        draft = copy.copy(self)
-        draft.__dict__ = {k: v for k, v in vars(self).items() if not k.endswith("_")}
-        yield draft
-        self.__dict__ = dict(vars(draft))
+        """`drafting`, and then a warning if the fit gave too few clusters."""
+        with drafting(self) as draft:
+            yield draft
         if shortfall := self.cluster_shortfall():
             warnings.warn(shortfall, FewerClustersWarning, stacklevel=4)
 

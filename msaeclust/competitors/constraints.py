@@ -1,13 +1,17 @@
 """Must-links and cannot-links, kept as groups of rows so that pairs are never listed."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from fewlabels.errors import InputError
 from fewlabels.labels import UNLABELLED
+
+type Pairs = Iterable[Sequence[int]] | np.ndarray | None  # of row positions
 
 
 class Violations(NamedTuple):
@@ -42,26 +46,26 @@ class Constraints:
         return Violations(int(split) // 2, int(joined) // 2)
 
 
-def check_pairs(pairs: Any, n_rows: int, name: str) -> np.ndarray:
+def check_pairs(pairs: Pairs, n_rows: int, name: str) -> np.ndarray:
     """Pairs of row positions as an array of shape (n, 2)."""
     message = f"{name} must be pairs of whole row positions, such as [(0, 5), (2, 3)]"
     try:
         array = np.asarray(list(pairs) if isinstance(pairs, set | frozenset | zip) else pairs)
     except ValueError:
-        raise ValueError(message) from None
+        raise InputError(message) from None
     if pairs is None or array.size == 0:
         return np.empty((0, 2), dtype=np.intp)
     if array.ndim != 2 or array.shape[1] != 2 or array.dtype.kind not in "iu":
-        raise ValueError(message)
+        raise InputError(message)
     if (outside := array[(array < 0) | (array >= n_rows)]).size:
-        raise ValueError(f"{name} names row {outside[0]}, but X has rows 0 to {n_rows - 1}")
+        raise InputError(f"{name} names row {outside[0]}, but X has rows 0 to {n_rows - 1}")
     return array.astype(np.intp)
 
 
 def close_constraints(
-    codes: np.ndarray, must_link: Any = None, cannot_link: Any = None
+    codes: np.ndarray, must_link: Pairs = None, cannot_link: Pairs = None
 ) -> Constraints:
-    """All that class codes (-1 for none) and pairs imply. A contradiction raises ValueError."""
+    """All that class codes (-1 for none) and pairs imply. A contradiction raises InputError."""
     n_rows = len(codes)
     must = check_pairs(must_link, n_rows, "must_link")
     cannot = check_pairs(cannot_link, n_rows, "cannot_link")
@@ -75,7 +79,7 @@ def close_constraints(
 
     _, component = connected_components(_graph(must, n_rows), directed=False)
     if (clashes := cannot[component[cannot[:, 0]] == component[cannot[:, 1]]]).size:
-        raise ValueError(
+        raise InputError(
             f"the constraints contradict each other: rows {clashes[0, 0]} and {clashes[0, 1]} "
             "cannot link, yet must-links or labels join them"
         )

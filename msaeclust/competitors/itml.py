@@ -1,22 +1,25 @@
 """Information-theoretic metric learning (Davis et al., ICML 2007), and k-means in its space."""
 
-from typing import Any, Self
-
 import numba
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin, clone
 from sklearn.cluster import KMeans
-from sklearn.utils.validation import check_is_fitted, validate_data
 
-from fewlabels.labels import UNLABELLED, encode_labels
-from msaeclust.competitors.base import Clustering, Competitor, check_amount, check_count
+from fewlabels.labels import UNLABELLED, Marker
+from fewlabels.parameters import AMOUNT, COUNT, POSITIVE, RandomState, Rule, optional
+from fewlabels.validation import Rows, Training, validate_new
+from msaeclust.competitors.base import Clustering, Competitor, SupervisedByPairs
 from msaeclust.competitors.bregman import learn_metric
-from msaeclust.competitors.constraints import Constraints, check_pairs
+from msaeclust.competitors.constraints import Constraints
 from msaeclust.competitors.seeded import run_kmeans
 
 PAIRS_PER_SQUARED_CLASS = 20
 PERCENTILES = (5, 95)
 BOUND_PAIRS = 10_000  # sampled to estimate the percentiles
+LEARNER = Rule(
+    lambda value: isinstance(value, BaseEstimator) and hasattr(value, "transform"), "an ITML"
+)
 
 
 def sample_pairs(n_rows: int, n_pairs: int, rng: np.random.Generator) -> np.ndarray:
@@ -56,13 +59,19 @@ def _squared_distances(X: np.ndarray, pairs: np.ndarray) -> np.ndarray:
     return distances
 
 
-class ITML(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
+class ITML(OneToOneFeatureMixin, TransformerMixin, SupervisedByPairs):
     """A Mahalanobis metric that draws must-linked rows together and cannot-linked rows apart.
 
     It learns from all the links given, and from `n_pairs` random pairs of labelled rows: by
     default 20 c^2 for c classes. A larger `gamma` holds the pairs more firmly to their bounds.
     After `fit`: `metric_` (A), `bounds_`, `pairs_`, `similar_`, `n_iter_` and `converged_`.
     """
+
+    _rules = SupervisedByPairs._rules | {
+        "gamma": POSITIVE,
+        "tol": AMOUNT,
+        "n_pairs": optional(COUNT),
+    }
 
     def __init__(
         self,
@@ -71,8 +80,8 @@ class ITML(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         n_pairs: int | None = None,
         max_iter: int = 1000,
         tol: float = 1e-3,
-        unlabelled: Any = "auto",
-        random_state: Any = 0,
+        unlabelled: Marker = "auto",
+        random_state: RandomState = 0,
     ) -> None:
         self.gamma = gamma
         self.n_pairs = n_pairs
@@ -81,18 +90,8 @@ class ITML(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         self.unlabelled = unlabelled
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any = None, *, must_link: Any = None, cannot_link: Any = None) -> Self:
-        """Learn the metric. `y` labels some rows; the links are pairs of row positions."""
-        check_amount("gamma", self.gamma, zero=False)
-        check_amount("tol", self.tol)
-        check_count("max_iter", self.max_iter)
-        if self.n_pairs is not None:
-            check_count("n_pairs", self.n_pairs)
-        X = validate_data(self, X, dtype=np.float64, order="C")
-        classes, codes = encode_labels(y, len(X), self.unlabelled)
-        must = check_pairs(must_link, len(X), "must_link")
-        cannot = check_pairs(cannot_link, len(X), "cannot_link")
-
+    def _fit(self, training: Training, must: np.ndarray, cannot: np.ndarray) -> None:
+        X, classes, codes = training
         rng = np.random.default_rng(self.random_state)
         labelled = np.flatnonzero(codes != UNLABELLED)
         n_pairs = self.n_pairs or PAIRS_PER_SQUARED_CLASS * len(classes) ** 2
@@ -114,12 +113,10 @@ class ITML(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         vectors, outside = basis @ vectors, np.eye(len(basis)) - basis @ basis.T
         self.metric_ = outside + basis @ matrix @ basis.T
         self._root = outside + vectors * np.sqrt(np.maximum(values, 0)) @ vectors.T
-        return self
 
-    def transform(self, X: Any) -> np.ndarray:
+    def transform(self, X: Rows) -> np.ndarray:
         """X A^(1/2), in which Euclidean distance is the learnt one."""
-        check_is_fitted(self, "metric_")
-        return validate_data(self, X, dtype=np.float64, reset=False) @ self._root
+        return validate_new(self, X) @ self._root
 
 
 class ITMLKMeans(OneToOneFeatureMixin, TransformerMixin, Competitor):
@@ -130,15 +127,17 @@ class ITMLKMeans(OneToOneFeatureMixin, TransformerMixin, Competitor):
     `cluster_centers_` are in the learnt space, and `converged_` covers both stages.
     """
 
+    _rules = Competitor._rules | {"n_init": COUNT, "itml": optional(LEARNER)}
+
     def __init__(
         self,
         n_clusters: int | None = None,
         *,
-        itml: Any = None,
+        itml: BaseEstimator | None = None,
         n_init: int = 10,
         max_iter: int = 300,
-        unlabelled: Any = "auto",
-        random_state: Any = 0,
+        unlabelled: Marker = "auto",
+        random_state: RandomState = 0,
     ) -> None:
         self.n_clusters = n_clusters
         self.itml = itml
@@ -147,19 +146,24 @@ class ITMLKMeans(OneToOneFeatureMixin, TransformerMixin, Competitor):
         self.unlabelled = unlabelled
         self.random_state = random_state
 
-    def transform(self, X: Any) -> np.ndarray:
+    def transform(self, X: Rows) -> np.ndarray:
         """The rows in the learnt space."""
-        check_is_fitted(self, "labels_")
-        return self._in_space(X)
+        return self._in_space(validate_new(self, X))
 
-    def _learn_space(self, X: Any, codes: np.ndarray, links: dict[str, Any]) -> None:
-        check_count("n_init", self.n_init)
+    def _learn_space(self, training: Training, must: np.ndarray, cannot: np.ndarray) -> None:
+        X, _, codes = training
         itml = ITML(random_state=self.random_state) if self.itml is None else clone(self.itml)
         # NaN means "no label" whatever the learner's own `unlabelled` is.
-        self.itml_ = itml.fit(X, np.where(codes == UNLABELLED, np.nan, codes), **links)
+        y = np.where(codes == UNLABELLED, np.nan, codes)
+        self.itml_ = itml.fit(self._named(X), y, must_link=must, cannot_link=cannot)
 
-    def _in_space(self, X: Any) -> np.ndarray:
-        return np.asarray(self.itml_.transform(X))
+    def _in_space(self, X: np.ndarray) -> np.ndarray:
+        return np.asarray(self.itml_.transform(self._named(X)))
+
+    def _named(self, X: np.ndarray) -> np.ndarray | pd.DataFrame:
+        """The rows under the columns' names, if they had any, as a frozen `itml` expects them."""
+        names = getattr(self, "feature_names_in_", None)
+        return X if names is None else pd.DataFrame(X, columns=names, copy=False)
 
     def _cluster(
         self, X: np.ndarray, constraints: Constraints, n_clusters: int, rng: np.random.Generator

@@ -8,12 +8,12 @@ where x' and x'' are the two rows farthest apart under A. One diagonal A serves 
 `metric` is its diagonal.
 """
 
-from typing import Any
-
 import numpy as np
 
+from fewlabels.labels import Marker
+from fewlabels.parameters import AMOUNT, RandomState
 from msaeclust.competitors.assignment import Penalty, assign, centre_costs
-from msaeclust.competitors.base import Clustering, Competitor, check_amount
+from msaeclust.competitors.base import Clustering, Competitor
 from msaeclust.competitors.centres import farthest_groups, initialise, sum_by, update_centres
 from msaeclust.competitors.constraints import Constraints
 
@@ -160,14 +160,16 @@ class MPCKMeans(Competitor):
     `n_clusters=None` is the number of classes seen, or 8 if under two. `weight` is w.
     """
 
+    _rules = Competitor._rules | {"weight": AMOUNT}
+
     def __init__(
         self,
         n_clusters: int | None = None,
         *,
         weight: float = 1.0,
         max_iter: int = 300,
-        unlabelled: Any = "auto",
-        random_state: Any = 0,
+        unlabelled: Marker = "auto",
+        random_state: RandomState = 0,
     ) -> None:
         self.n_clusters = n_clusters
         self.weight = weight
@@ -178,7 +180,6 @@ class MPCKMeans(Competitor):
     def _cluster(
         self, X: np.ndarray, constraints: Constraints, n_clusters: int, rng: np.random.Generator
     ) -> Clustering:
-        check_amount("weight", self.weight)
         result = mpck_means(X, constraints, n_clusters, self.weight, self.max_iter, rng)
         self.metric_ = result.metric
         return result

@@ -3,12 +3,12 @@
 J = 1/2 sum_i ||x_i - mu_(l_i)||^2 + w (must-links broken + cannot-links broken).
 """
 
-from typing import Any
-
 import numpy as np
 
+from fewlabels.labels import Marker
+from fewlabels.parameters import AMOUNT, RandomState
 from msaeclust.competitors.assignment import Penalty, assign, centre_costs
-from msaeclust.competitors.base import Clustering, Competitor, check_amount
+from msaeclust.competitors.base import Clustering, Competitor
 from msaeclust.competitors.centres import initialise, largest_groups, update_centres
 from msaeclust.competitors.constraints import Constraints
 
@@ -52,14 +52,16 @@ class PCKMeans(Competitor):
     `n_clusters=None` is the number of classes seen, or 8 if under two.
     """
 
+    _rules = Competitor._rules | {"weight": AMOUNT}
+
     def __init__(
         self,
         n_clusters: int | None = None,
         *,
         weight: float = 1.0,
         max_iter: int = 300,
-        unlabelled: Any = "auto",
-        random_state: Any = 0,
+        unlabelled: Marker = "auto",
+        random_state: RandomState = 0,
     ) -> None:
         self.n_clusters = n_clusters
         self.weight = weight
@@ -70,5 +72,4 @@ class PCKMeans(Competitor):
     def _cluster(
         self, X: np.ndarray, constraints: Constraints, n_clusters: int, rng: np.random.Generator
     ) -> Clustering:
-        check_amount("weight", self.weight)
         return pck_means(X, constraints, n_clusters, self.weight, self.max_iter, rng)

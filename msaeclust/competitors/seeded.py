@@ -1,10 +1,10 @@
 """Seeded k-means (Basu, Banerjee and Mooney, ICML 2002): labels choose the start, nothing more."""
 
-from typing import Any
-
 import numpy as np
 from sklearn.cluster import KMeans
 
+from fewlabels.labels import Marker
+from fewlabels.parameters import RandomState
 from msaeclust.competitors.base import Clustering, Competitor
 from msaeclust.competitors.centres import initialise, largest_groups
 from msaeclust.competitors.constraints import Constraints
@@ -30,8 +30,8 @@ class SeededKMeans(Competitor):
         n_clusters: int | None = None,
         *,
         max_iter: int = 300,
-        unlabelled: Any = "auto",
-        random_state: Any = 0,
+        unlabelled: Marker = "auto",
+        random_state: RandomState = 0,
     ) -> None:
         self.n_clusters = n_clusters
         self.max_iter = max_iter

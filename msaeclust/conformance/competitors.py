@@ -1,7 +1,6 @@
 """The competitors' cases of the conformance kit: a few passes of each, in given orders."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
@@ -27,7 +26,7 @@ def competitor_cases() -> Iterator[Case]:
     constraints = close_constraints(labels)
     orders = [rng.permutation(len(constraints.rows)) for _ in range(PASSES)]
     for name, weight in WEIGHTS.items():
-        inputs: dict[str, Any] = {"X": X, "labels": labels, "weight": weight}
+        inputs: dict[str, object] = {"X": X, "labels": labels, "weight": weight}
         inputs["orders"] = [constraints.rows[order] for order in orders]
         steps = _passes(X, constraints, weight, orders, name == "mpck-means", rng)
         yield Case(name, inputs, list(steps))

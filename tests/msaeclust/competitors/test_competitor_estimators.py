@@ -13,6 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.utils.estimator_checks import check_estimator
 
+from fewlabels.errors import InputError
 from msaeclust.competitors import ITML, ITMLKMeans, MPCKMeans, PCKMeans, SeededKMeans
 
 METHODS = [SeededKMeans, PCKMeans, MPCKMeans, ITMLKMeans]
@@ -145,10 +146,26 @@ def test_without_labels_the_seed_decides_eight_clusters_and_a_cut_is_reported(me
     ],
 )
 def test_bad_input_names_its_cause(blobs, settings, links, message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(InputError, match=message):
         PCKMeans(**settings).fit(blobs[0], blobs[2], **links)
 
 
 def test_the_import_loads_no_network_library():
     code = "import sys, msaeclust.competitors; assert not {'keras', 'tensorflow'} & {*sys.modules}"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("method", [*METHODS, ITML])
+def test_an_interrupted_refit_leaves_the_earlier_fit_whole(method, monkeypatch):
+    def interrupt(*args):
+        raise KeyboardInterrupt
+
+    X, y = np.random.default_rng(0).random((20, 3)), np.arange(20) % 3 - 1
+    model = method(unlabelled=-1).fit(X, y)
+    before = dict(vars(model))
+    monkeypatch.setattr("msaeclust.competitors.constraints.Constraints.violations", interrupt)
+    monkeypatch.setattr("msaeclust.competitors.itml.learn_metric", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        model.fit(X[:, :2], y[::-1])
+    assert vars(model).keys() == before.keys()
+    assert all(vars(model)[name] is value for name, value in before.items())
