@@ -30,12 +30,13 @@ MEMBERS, EPOCHS, TIMED_EPOCHS = 30, 200, 12
 def plain_loop(X: np.ndarray, truth: np.ndarray, y: np.ndarray) -> dict[str, float]:
     import keras
 
-    from msaeclust.member import Shape, initial_weights
+    from msaeclust.layers import Architecture, Network, Widths
+    from msaeclust.member import initial_weights
     from msaeclust.ssae import autoencoder_of, ssae_with
 
     X, given, d = X.astype(np.float32), y >= 0, X.shape[1]
-    shape = Shape(d, 3 * d // 4, 3 * d // 8, int(y.max()) + 1)
-    ssae = ssae_with(initial_weights(shape, np.random.default_rng(0)))
+    architecture = Architecture(d, Widths([3 * d // 4, 3 * d // 8]), int(y.max()) + 1)
+    ssae = ssae_with(Network(architecture, initial_weights(architecture, np.random.default_rng(0))))
     autoencoder = autoencoder_of(ssae)
     autoencoder.compile(keras.optimizers.RMSprop(5e-4), "mse")
     cross_entropy = keras.losses.SparseCategoricalCrossentropy(from_logits=True)

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from itertools import cycle
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
 
 MARKERS = "o^sDvP"
 
@@ -15,7 +15,9 @@ def by_class(points: np.ndarray, classes: np.ndarray) -> dict[str, np.ndarray]:
     return {str(name): points[classes == name] for name in np.unique(classes)}
 
 
-def draw_classes(axes: Axes, points_of: Mapping[str, Any], title: str, size: float = 6) -> None:
+def draw_classes(
+    axes: Axes, points_of: Mapping[str, ArrayLike], title: str, size: float = 6
+) -> None:
     """Two-dimensional points, with a colour and a marker for each class."""
     for (name, points), marker in zip(points_of.items(), cycle(MARKERS)):
         x, y = np.transpose(points)

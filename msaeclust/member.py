@@ -3,18 +3,18 @@
 Both engines take their initial weights and batch orders from here, and so take the same steps.
 """
 
-from collections.abc import Iterable, Iterator
+import copy
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from fewlabels.labels import UNLABELLED
+from msaeclust.layers import Architecture, Network, Weights
 
-LAYERS = ("encoder", "bottleneck", "decoder", "reconstruction", "classifier")
-WEIGHT_NAMES = [f"{layer}_{part}" for layer in LAYERS for part in ("kernel", "bias")]
-type Weights = list[np.ndarray]  # in the order of WEIGHT_NAMES; a kernel is inputs x outputs
 type Reduction = Literal["sum", "mean"]
+type Engine = Callable[[np.ndarray, Sequence[Member], Settings], list[Trained]]
 
 
 @dataclass(frozen=True)
@@ -31,36 +31,6 @@ class Settings:
     epsilon_in_root: bool = False  # Keras 3's RMSprop, to measure how far it is from the paper's
 
 
-class Widths(NamedTuple):
-    """The paper's fl_size and b_size."""
-
-    first: int
-    bottleneck: int
-
-
-class Shape(NamedTuple):
-    """The layer sizes of one network."""
-
-    n_features: int
-    first: int
-    bottleneck: int
-    n_classes: int
-
-    @classmethod
-    def of(cls, weights: Weights) -> Shape:
-        return cls(len(weights[0]), len(weights[1]), len(weights[3]), len(weights[9]))
-
-    def kernels(self) -> list[tuple[int, int]]:
-        """The inputs and outputs of each of LAYERS."""
-        d, first, bottleneck, n_classes = self
-        autoencoder = [(d, first), (first, bottleneck), (bottleneck, first), (first, d)]
-        return [*autoencoder, (bottleneck, n_classes)]
-
-    def arrays(self) -> list[tuple[int, ...]]:
-        """The shape of each of WEIGHT_NAMES."""
-        return [size for kernel in self.kernels() for size in (kernel, kernel[1:])]
-
-
 class Member(NamedTuple):
     """A network before training.
 
@@ -68,17 +38,42 @@ class Member(NamedTuple):
     to visit all rows and the order in which to visit the labelled ones.
     """
 
-    weights: Weights
+    architecture: Architecture
+    weights: Iterable[np.ndarray]
     labels: np.ndarray
     orders: Iterable[tuple[np.ndarray, np.ndarray]]
+
+    def network(self) -> Network:
+        return Network(self.architecture, list(self.weights))
 
 
 class Trained(NamedTuple):
     """A network after training, and each epoch's loss on all rows and on the labelled rows."""
 
-    weights: Weights
+    network: Network
     loss_all: np.ndarray
     loss_labelled: np.ndarray
+
+
+def initial_weights(architecture: Architecture, rng: np.random.Generator) -> Weights:
+    """Algorithm 1, line 3, with Keras's defaults: Glorot-uniform kernels and zero biases."""
+    weights = []
+    for layer in architecture.layers():
+        limit = np.sqrt(6 / (layer.inputs + layer.units))
+        kernel = rng.uniform(-limit, limit, (layer.inputs, layer.units))
+        weights += [kernel.astype(np.float32), np.zeros(layer.units, np.float32)]
+    return weights
+
+
+@dataclass(frozen=True)
+class InitialWeights:
+    """`initial_weights`, drawn when they are needed: a member that waits takes no memory."""
+
+    architecture: Architecture
+    rng: np.random.Generator
+
+    def __iter__(self) -> Iterator[np.ndarray]:
+        return iter(initial_weights(self.architecture, copy.deepcopy(self.rng)))
 
 
 @dataclass(frozen=True)
@@ -96,19 +91,9 @@ class ShuffledOrders:
             yield rng.permutation(len(self.labels)), rng.permutation(labelled)
 
 
-def initial_weights(shape: Shape, rng: np.random.Generator) -> Weights:
-    """Algorithm 1, line 3, with Keras's defaults: Glorot-uniform kernels and zero biases."""
-    weights = []
-    for inputs, outputs in shape.kernels():
-        limit = np.sqrt(6 / (inputs + outputs))
-        weights += [rng.uniform(-limit, limit, (inputs, outputs)), np.zeros(outputs)]
-    return [array.astype(np.float32) for array in weights]
-
-
 def new_member(
-    n_features: int, widths: Widths, labels: np.ndarray, epochs: int, rng: np.random.Generator
+    architecture: Architecture, labels: np.ndarray, epochs: int, rng: np.random.Generator
 ) -> Member:
-    """A member with random weights and orders. Without labels its classifier is one idle unit."""
+    """A member with random weights and orders. `rng` becomes its own."""
     orders = ShuffledOrders(labels, epochs, int(rng.integers(2**63)))
-    shape = Shape(n_features, *widths, max(int(labels.max()) + 1, 1))
-    return Member(initial_weights(shape, rng), labels, orders)
+    return Member(architecture, InitialWeights(architecture, rng), labels, orders)

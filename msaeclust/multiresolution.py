@@ -1,15 +1,70 @@
-"""Algorithm 2: members of random widths, and their embeddings side by side."""
+"""Algorithm 2: autoencoders of random widths, and their embeddings side by side."""
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import softmax
 
-from msaeclust.member import Member, Weights, Widths, new_member
+from msaeclust.layers import Architecture, Network, Weights, Widths
+from msaeclust.member import Engine, Settings, Trained, new_member
 
 MIN_BOTTLENECK = 3
 CHUNK_ROWS = 1024
+
+
+class Ensemble(NamedTuple):
+    """X_newR, and the trained members that it comes from."""
+
+    embedding: np.ndarray
+    members: list[Trained]
+
+
+def multiresolution_strategy(
+    X: np.ndarray,
+    labels: np.ndarray,
+    ensemble_size: int,
+    seed: int,
+    settings: Settings = Settings(),  # noqa: B008 (it is frozen)
+    *,
+    widths: Sequence[Sequence[int]] | None = None,
+    bottleneck_floor: bool = True,
+    activation: str = "relu",
+    engine: Engine | None = None,
+) -> Ensemble:
+    """Algorithm 2. X holds all rows, scaled to [0, 1], and `labels` their class codes or -1.
+
+    Each member has a random stream of its own, so a larger ensemble begins with the smaller one.
+    `widths`, if given, are used in turn instead of random ones. `engine` runs Algorithm 1 for
+    every member, and by default is that algorithm as printed.
+    """
+    if engine is None:
+        from msaeclust.training import train_in_turn  # loads Keras
+
+        engine = train_in_turn
+
+    n_attrib = X.shape[1]  # line 2
+    n_classes = max(int(labels.max()) + 1, 1)  # without labels, the classifier is one idle unit
+    members = []
+    for i, rng in enumerate(member_streams(seed, ensemble_size)):  # lines 3, 4 and 10
+        sizes = draw_widths(n_attrib, rng, bottleneck_floor)  # lines 5-6
+        if widths is not None:
+            sizes = Widths(map(int, widths[i % len(widths)]))
+        architecture = Architecture(n_attrib, sizes, n_classes, activation)
+        members.append(new_member(architecture, labels, settings.epochs, rng))
+    trained = engine(X, members, settings)  # line 7; no member depends on another
+    X_newR = juxtapose([member.network for member in trained], X)  # lines 1, 8 and 9
+    return Ensemble(X_newR, trained)  # line 12
+
+
+def member_streams(seed: int, ensemble_size: int) -> list[np.random.Generator]:
+    """Each member's source of its widths, then of its batch orders and initial weights."""
+    return np.random.default_rng(seed).spawn(ensemble_size)
+
+
+def draw_widths(d: int, rng: np.random.Generator, bottleneck_floor: bool = True) -> Widths:
+    """Lines 5-6."""
+    return Widths(int(rng.integers(r.start, r.stop)) for r in width_ranges(d, bottleneck_floor))
 
 
 def width_ranges(d: int, bottleneck_floor: bool = True) -> tuple[range, range]:
@@ -27,69 +82,28 @@ def width_ranges(d: int, bottleneck_floor: bool = True) -> tuple[range, range]:
     return integers(d / 2, d), integers(d / 4, d / 2)
 
 
-def draw_widths(d: int, rng: np.random.Generator, bottleneck_floor: bool = True) -> Widths:
-    """Lines 5-6."""
-    return Widths(*(int(rng.integers(r.start, r.stop)) for r in width_ranges(d, bottleneck_floor)))
+def extract_embedding(network: Network, X: np.ndarray) -> np.ndarray:
+    """Line 8: the bottleneck's output."""
+    return network.run("encoder", X)
 
 
-def draw_members(
-    d: int,
-    labels: np.ndarray,
-    ensemble_size: int,
-    epochs: int,
-    seed: int,
-    widths: Sequence[tuple[int, int]] | None = None,
-    bottleneck_floor: bool = True,
-) -> list[Member]:
-    """Lines 4-7, before training. `widths`, if given, are used in turn instead of random ones.
+def juxtapose(networks: Sequence[Network], X: np.ndarray, dtype: type = np.float32) -> np.ndarray:
+    """Line 9: the networks' embeddings side by side."""
+    edges = bottleneck_edges([network.weights for network in networks])
+    stacked = np.empty((len(X), edges[-1]), dtype)
+    for start in range(0, len(X), CHUNK_ROWS):
+        rows = slice(start, start + CHUNK_ROWS)
+        for network, left, right in zip(networks, edges, edges[1:], strict=False):
+            stacked[rows, left:right] = extract_embedding(network, X[rows])
+    return stacked
 
-    Each member has a random stream of its own, so a larger ensemble begins with the smaller one.
-    """
-    members = []
-    for index, rng in enumerate(np.random.default_rng(seed).spawn(ensemble_size)):
-        drawn = draw_widths(d, rng, bottleneck_floor)
-        chosen = drawn if widths is None else Widths(*widths[index % len(widths)])
-        members.append(new_member(d, chosen, labels, epochs, rng))
-    return members
+
+def bottleneck_edges(ensemble: Sequence[Weights]) -> np.ndarray:
+    """Member i fills the columns from edge i up to edge i + 1 of the stacked embedding."""
+    return np.cumsum([0, *(Widths.of(weights).bottleneck for weights in ensemble)])
 
 
 def unit_scale(X: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
     """Section III-D: each column from [low, high] to [0, 1]. A constant column becomes zero."""
     half_span = high / 2 - low / 2  # halves can't overflow
     return (X / 2 - low / 2) / np.where(half_span > 0, half_span, np.inf)
-
-
-def extract_embedding(weights: Weights, X: np.ndarray) -> np.ndarray:
-    """Line 8: the bottleneck's output, in NumPy, so that a fitted model needs no Keras."""
-    hidden = np.maximum(X @ weights[0] + weights[1], 0)
-    return np.maximum(hidden @ weights[2] + weights[3], 0)
-
-
-def juxtapose(ensemble: Sequence[Weights], X: np.ndarray, dtype: type = np.float32) -> np.ndarray:
-    """Line 9: X_newR, the members' embeddings side by side.
-
-    The sums run in float64, so that a row's float32 result doesn't depend on the other rows.
-    """
-    edges = bottleneck_edges(ensemble)
-    stacked = np.empty((len(X), edges[-1]), dtype)
-    encoders = [[array.astype(np.float64) for array in weights[:4]] for weights in ensemble]
-    for start in range(0, len(X), CHUNK_ROWS):
-        rows = slice(start, start + CHUNK_ROWS)
-        for encoder, left, right in zip(encoders, edges, edges[1:], strict=False):
-            stacked[rows, left:right] = extract_embedding(encoder, X[rows])
-    return stacked
-
-
-def bottleneck_edges(ensemble: Sequence[Weights]) -> np.ndarray:
-    """Member i fills the columns from edge i up to edge i + 1 of the stacked embedding."""
-    return np.cumsum([0, *(len(weights[3]) for weights in ensemble)])
-
-
-def mean_softmax(ensemble: Sequence[Weights], stacked: np.ndarray) -> np.ndarray:
-    """The class probabilities of the members' classifiers, averaged."""
-    parts = np.split(stacked, bottleneck_edges(ensemble)[1:-1], axis=1)
-    total = sum(
-        softmax(part.astype(np.float64) @ weights[8] + weights[9], axis=1)
-        for weights, part in zip(ensemble, parts, strict=True)
-    )
-    return np.asarray(total) / len(ensemble)

@@ -1,13 +1,11 @@
 """RMSProp as Keras 2.1.2 had it in 2018. Today's has epsilon inside the root, and no decay."""
 
-from typing import Any
-
 import keras
 from keras import ops
 
 from msaeclust.member import Settings
+from msaeclust.ssae import Tensor
 
-type Tensor = Any
 RHO = 0.9
 EPSILON = 1e-8
 KERAS_3_EPSILON = 1e-7
@@ -40,9 +38,13 @@ class RMSProp2018(keras.optimizers.Optimizer):
     def build(self, variables: list[keras.Variable]) -> None:
         super().build(variables)
         self.mean_squares = self.add_optimizer_variables(variables, "mean_square")
+        # `update_step` gets Keras's variable on JAX, and the one inside it on TensorFlow.
+        self.place = {id(key): i for i, v in enumerate(variables) for key in (v, v.value)}
 
-    def update_step(self, gradient: Tensor, variable: keras.Variable, learning_rate: Any) -> None:
-        mean_square = self.mean_squares[self._get_variable_index(variable)]
+    def update_step(
+        self, gradient: Tensor, variable: keras.Variable, learning_rate: Tensor
+    ) -> None:
+        mean_square = self.mean_squares[self.place[id(variable)]]
         rate = decayed_rate(self.settings, ops.cast(self.iterations, "float32"))
         new_weight, new_square = rmsprop_step(variable, mean_square, gradient, rate, self.settings)
         self.assign(variable, new_weight)

@@ -5,32 +5,34 @@ from typing import Any
 import keras
 from keras import ops
 
-from msaeclust.member import Reduction, Settings, Shape, Weights
+from msaeclust.layers import Architecture, Network
+from msaeclust.member import Reduction, Settings
 
-type Tensor = Any
+type Tensor = Any  # the backends' tensors have no class in common
+type Outputs = Tensor | tuple[Tensor, Tensor]  # an autoencoder's, or an SSAE's two
 
 
-def build_ssae(shape: Shape, dtype: str = "float32") -> keras.Model:
-    """Rows to their reconstruction and their class logits (Section III-D), with zero weights."""
-
-    def dense(units: int, activation: str | None, name: str) -> keras.Layer:
-        return keras.layers.Dense(
-            units, activation, kernel_initializer="zeros", dtype=dtype, name=name
+def connect_layers(architecture: Architecture, rows: Tensor, dtype: str) -> list[Tensor]:
+    """The reconstruction and the class logits of `rows`, by the table's layers, of zero weights."""
+    outputs = {"rows": rows}
+    for layer in architecture.layers():
+        dense = keras.layers.Dense(
+            layer.units, layer.activation, kernel_initializer="zeros", dtype=dtype, name=layer.name
         )
-
-    rows = keras.Input((shape.n_features,), dtype=dtype, name="rows")
-    hidden = dense(shape.first, "relu", "encoder")(rows)  # Theta_1
-    embedding = dense(shape.bottleneck, "relu", "bottleneck")(hidden)
-    hidden = dense(shape.first, "relu", "decoder")(embedding)  # Theta_2
-    reconstruction = dense(shape.n_features, "sigmoid", "reconstruction")(hidden)
-    logits = dense(shape.n_classes, None, "classifier")(embedding)  # Theta_3
-    return keras.Model(rows, [reconstruction, logits], name="ssae")
+        outputs[layer.name] = dense(outputs[layer.reads])
+    return [outputs["reconstruction"], outputs["classifier"]]
 
 
-def ssae_with(weights: Weights) -> keras.Model:
-    """The network that has these weights."""
-    ssae = build_ssae(Shape.of(weights))
-    ssae.set_weights(weights)
+def build_ssae(architecture: Architecture, dtype: str = "float32") -> keras.Model:
+    """Fig. 1b: rows to their reconstruction and their class logits."""
+    rows = keras.Input((architecture.n_features,), dtype=dtype, name="rows")
+    return keras.Model(rows, connect_layers(architecture, rows, dtype), name="ssae")
+
+
+def ssae_with(network: Network, dtype: str = "float32") -> keras.Model:
+    """The Keras model that has this network's layers and weights."""
+    ssae = build_ssae(network.architecture, dtype)
+    ssae.set_weights(network.weights)
     return ssae
 
 
@@ -50,7 +52,9 @@ def classification_loss(one_hot: Tensor, logits: Tensor) -> Tensor:
     return -ops.sum(one_hot * ops.log_softmax(logits), axis=-1)
 
 
-def row_losses(rows: Tensor, outputs: Any, classes: Tensor | None, settings: Settings) -> Tensor:
+def row_losses(
+    rows: Tensor, outputs: Outputs, classes: Tensor | None, settings: Settings
+) -> Tensor:
     """Each row's loss: Eq. 4 on an autoencoder's output or, given classes, Eq. 3 on an SSAE's."""
     if classes is None:
         return reconstruction_loss(rows, outputs, settings.reconstruction)

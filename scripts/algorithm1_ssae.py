@@ -4,7 +4,8 @@ import numpy as np
 from sklearn.datasets import load_wine
 
 from fewlabels.experiments import draw_labels
-from msaeclust.member import Settings, Shape, initial_weights
+from msaeclust.layers import Architecture, Network, Widths
+from msaeclust.member import Settings, initial_weights
 from msaeclust.multiresolution import extract_embedding, unit_scale
 from msaeclust.ssae import ssae_with
 from msaeclust.training import compile_phases, descend_all, descend_labelled
@@ -22,7 +23,8 @@ rng = np.random.default_rng(0)
 X = unit_scale(raw, raw.min(axis=0), raw.max(axis=0))
 
 # Line 3: initSSAE(fl_size, b_size). The autoencoder shares all its layers with the SSAE.
-ssae = ssae_with(initial_weights(Shape(X.shape[1], fl_size, b_size, n_classes=3), rng))
+architecture = Architecture(X.shape[1], Widths([fl_size, b_size]), n_classes=3)
+ssae = ssae_with(Network(architecture, initial_weights(architecture, rng)))
 autoencoder = compile_phases(ssae, settings)
 
 print("epoch    Eq. 4    Eq. 3    accuracy on X^u")
@@ -39,6 +41,6 @@ for epoch in range(1, settings.epochs + 1):  # lines 1, 4 and 9
     print(f"{epoch:5}  {l_ae:7.3f}  {l_ssae:7.3f}    {accuracy:.2f}")
 
 # Line 11: return the weights. Algorithm 2 keeps only what Theta_1 makes of the rows.
-embedding = extract_embedding(ssae.get_weights(), X)
+embedding = extract_embedding(Network(architecture, ssae.get_weights()), X)
 for name in range(3):
     print(f"Mean bottleneck output of class {name}: {embedding[truth == name].mean(0).round(2)}")

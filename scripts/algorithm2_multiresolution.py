@@ -10,14 +10,15 @@ from pathlib import Path
 import numpy as np
 from sklearn.datasets import load_wine
 
+from fewlabels.errors import InputError
 from fewlabels.experiments import draw_labels
 from fewlabels.files import atomic_path, check_outputs
 from msaeclust.cli.arrays import read_labelled_arrays
 from msaeclust.engine.workers import train_members
 from msaeclust.experiments.measures import nmi
 from msaeclust.kmeans import best_kmeans
-from msaeclust.member import Settings, new_member
-from msaeclust.multiresolution import draw_widths, juxtapose, unit_scale
+from msaeclust.member import Settings
+from msaeclust.multiresolution import multiresolution_strategy, unit_scale
 
 OUTPUT = Path("representation.npy")
 
@@ -40,27 +41,28 @@ if args.data:
     try:
         check_outputs([OUTPUT], [args.data, args.labels])
         raw, y = read_labelled_arrays(args.data, args.labels)
-    except (OSError, ValueError) as error:
+    except (OSError, InputError) as error:
         parser.exit(1, f"Error: {error}\n")
 else:
     raw, truth = load_wine(return_X_y=True)
     y = draw_labels(truth, per_class=10, seed=args.seed)
 X = unit_scale(raw, raw.min(axis=0), raw.max(axis=0))
 settings = Settings(reconstruction="mean", decay=0.0) if args.authors else Settings()
-rng = np.random.default_rng(args.seed)
 
-n_attrib = X.shape[1]  # line 2
-members = []
-for i in range(args.ensemble_size):  # lines 3, 4 and 10
-    widths = draw_widths(n_attrib, rng, bottleneck_floor=not args.authors)  # lines 5-6
-    print(f"Member {i + 1}: fl_size {widths.first}, b_size {widths.bottleneck}")
-    members.append(new_member(n_attrib, widths, y, settings.epochs, rng))
-
-# Line 7: Algorithm 1 for each member. They are independent, so they train side by side.
-ensemble = [trained.weights for trained in train_members(X, members, settings)]
-
-# Lines 8-9: each member's bottleneck output, juxtaposed.
-X_newR = juxtapose(ensemble, X)
+# Lines 1-11 are one function, to be read beside the listing. Its line 7 is Algorithm 1, which
+# `train_members` runs for all members side by side. Without `engine`, it runs as printed.
+X_newR, members = multiresolution_strategy(
+    X,
+    y,
+    args.ensemble_size,
+    args.seed,
+    settings,
+    bottleneck_floor=not args.authors,
+    engine=train_members,
+)
+for i, member in enumerate(members, 1):  # what lines 5-6 drew
+    fl_size, b_size = member.network.architecture.widths
+    print(f"Member {i}: fl_size {fl_size}, b_size {b_size}")
 
 # Line 12: return X_newR. Section IV then clusters it with k-means.
 print(f"X_newR has {X_newR.shape[0]} rows and {X_newR.shape[1]} columns.")

@@ -27,6 +27,7 @@ METHOD = Method(
             click.Choice(["sum", "mean"]),
         ),
         parameter("bottleneck_floor", True, "Use a bottleneck of 3 under 12 features."),
+        parameter("activation", "relu", "The hidden layers' activation, by its name in Keras."),
         parameter(
             "engine",
             "compiled",

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from fewlabels.errors import InputError
 from fewlabels.labels import UNLABELLED, encode_labels
 
 
@@ -14,17 +15,17 @@ def read_labelled_arrays(data: Path, labels: Path) -> tuple[np.ndarray, np.ndarr
     """
     X, pairs = _numbers(_read(data), data), _read(labels)
     if X.ndim != 2 or not X.size or not np.isfinite(X).all():
-        raise ValueError(f"{data} must hold rows x columns of finite numbers")
+        raise InputError(f"{data} must hold rows x columns of finite numbers")
     if pairs.ndim != 2 or pairs.shape[1] != 2:
-        raise ValueError(f"{labels} must hold (row, class) pairs, but its shape is {pairs.shape}")
+        raise InputError(f"{labels} must hold (row, class) pairs, but its shape is {pairs.shape}")
     rows = _numbers(pairs[:, 0], labels)
     if (strays := rows[~np.isin(rows, np.arange(len(X)))]).size:
-        raise ValueError(f"{labels} names row {strays[0]:g}, but rows go from 0 to {len(X) - 1}")
+        raise InputError(f"{labels} names row {strays[0]:g}, but rows go from 0 to {len(X) - 1}")
     rows, codes = rows.astype(int), encode_labels(pairs[:, 1], len(pairs), unlabelled=None).codes
     y = np.full(len(X), UNLABELLED)
     y[rows] = codes
     if (clashes := rows[y[rows] != codes]).size:
-        raise ValueError(f"{labels} gives row {clashes[0]} two classes")
+        raise InputError(f"{labels} gives row {clashes[0]} two classes")
     return X, y
 
 
@@ -33,7 +34,7 @@ def _read(path: Path) -> np.ndarray:
         try:
             return np.lib.format.read_array(file, allow_pickle=False)
         except ValueError as error:
-            raise ValueError(f"{path} is not a .npy file of numbers or text ({error})") from None
+            raise InputError(f"{path} is not a .npy file of numbers or text ({error})") from None
 
 
 def _numbers(array: np.ndarray, path: Path) -> np.ndarray:
@@ -42,4 +43,4 @@ def _numbers(array: np.ndarray, path: Path) -> np.ndarray:
             np.float64, casting="unsafe" if array.dtype.kind in "SU" else "same_kind"
         )
     except (TypeError, ValueError) as error:
-        raise ValueError(f"{path} holds something that is no number ({error})") from None
+        raise InputError(f"{path} holds something that is no number ({error})") from None

@@ -1,6 +1,6 @@
 """`msaeclust conformance`: the cases of Algorithms 1 and 2, and of the competitors."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
 import numpy as np
@@ -9,11 +9,12 @@ from sklearn.cluster import KMeans
 from fewlabels.conformance import Case, Step, conformance_command
 from fewlabels.experiments import draw_labels
 from msaeclust.conformance.competitors import competitor_cases
-from msaeclust.member import WEIGHT_NAMES, Settings, Weights, Widths, new_member
+from msaeclust.estimator.partition import mean_softmax
+from msaeclust.layers import Architecture, Network, Widths
+from msaeclust.member import Member, Settings, ShuffledOrders, Trained, initial_weights
 from msaeclust.multiresolution import (
-    draw_members,
     juxtapose,
-    mean_softmax,
+    multiresolution_strategy,
     unit_scale,
     width_ranges,
 )
@@ -43,23 +44,22 @@ def _algorithm_1(
 ) -> Case:
     from msaeclust.conformance.tracing import trace_training
 
-    member = new_member(N_FEATURES, Widths(9, 5), labels, settings.epochs, rng)
+    architecture = Architecture(N_FEATURES, Widths([9, 5]), N_CLASSES)
+    orders = ShuffledOrders(labels, settings.epochs, int(rng.integers(2**63)))
+    member = Member(architecture, initial_weights(architecture, rng), labels, orders)
     order_all, order_labelled = zip(*member.orders, strict=True)
     inputs = {key: value for key, value in asdict(settings).items() if key != "epsilon_in_root"}
-    inputs |= {"X": X, "labels": labels, "weights": _named(member.weights)}
+    inputs |= {"X": X, "labels": labels, "weights": member.network().named_weights()}
     inputs |= {"order_all": order_all, "order_labelled": order_labelled}
     return Case(name, inputs, list(trace_training(X, member, settings)), float32_tolerance=2e-5)
 
 
 def _algorithm_2(raw: np.ndarray, labels: np.ndarray) -> Case:
-    rng = np.random.default_rng(1)
-    ensemble = [  # stand-ins for trained members, with biases that aren't zero
-        [array + rng.normal(0, 0.1, array.shape) for array in member.weights]
-        for member in draw_members(raw.shape[1], labels, 3, 1, seed=0)
-    ]
     feature_counts = [1, 2, 4, 5, 11, 12, 13, 16, 57]
     ranges = np.array([[(r[0], r[-1]) for r in width_ranges(d)] for d in feature_counts])
     X = unit_scale(raw, raw.min(axis=0), raw.max(axis=0))
+    members = multiresolution_strategy(X, labels, 3, seed=0, engine=_perturb).members
+    ensemble = [member.network for member in members]
     embedding = juxtapose(ensemble, X, np.float64)
     kmeans = KMeans(N_CLASSES, init=embedding[:N_CLASSES], tol=0, random_state=0).fit(embedding)
     steps = [
@@ -69,12 +69,19 @@ def _algorithm_2(raw: np.ndarray, labels: np.ndarray) -> Case:
         Step("mean softmax", {"probabilities": mean_softmax(ensemble, embedding)}),
         Step("k-means", {"clusters": kmeans.labels_, "centres": kmeans.cluster_centers_}),
     ]
-    inputs = {"feature_counts": feature_counts, "X": raw, "members": list(map(_named, ensemble))}
+    named = [network.named_weights() for network in ensemble]
+    inputs = {"feature_counts": feature_counts, "X": raw, "members": named}
     return Case("algorithm2", inputs | {"start_rows": list(range(N_CLASSES))}, steps)
 
 
-def _named(weights: Weights) -> dict[str, np.ndarray]:
-    return dict(zip(WEIGHT_NAMES, weights, strict=True))
+def _perturb(X: np.ndarray, members: Sequence[Member], settings: Settings) -> list[Trained]:
+    """A stand-in for training, which leaves no bias at zero."""
+    rng, no_losses = np.random.default_rng(1), np.empty(0)
+    networks = (
+        Network(member.architecture, [w + rng.normal(0, 0.1, w.shape) for w in member.weights])
+        for member in members
+    )
+    return [Trained(network, no_losses, no_losses) for network in networks]
 
 
 command = conformance_command(cases)

@@ -1,24 +1,24 @@
 """Algorithm 1 in float64, with every value of every batch kept, for the conformance kit."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import keras
 import numpy as np
 
 from fewlabels.conformance import Step
+from fewlabels.errors import InputError
 from msaeclust.engine.backend import value_and_gradient
-from msaeclust.member import WEIGHT_NAMES, Member, Settings, Shape
+from msaeclust.member import Member, Settings
 from msaeclust.rmsprop import decayed_rate, rmsprop_step
-from msaeclust.ssae import autoencoder_of, build_ssae, row_losses
+from msaeclust.ssae import Tensor, autoencoder_of, row_losses, ssae_with
 
 
 def trace_training(X: np.ndarray, member: Member, settings: Settings) -> Iterator[Step]:
     """One step for each batch: its loss, gradients, rate, mean squares and new weights."""
     if keras.backend.backend() != "tensorflow":
-        raise ValueError("Keras computes in float64 on TensorFlow only: unset KERAS_BACKEND")
-    ssae = build_ssae(Shape.of(member.weights), "float64")
-    ssae.set_weights(member.weights)
+        raise InputError("Keras computes in float64 on TensorFlow only: unset KERAS_BACKEND")
+    ssae = ssae_with(member.network(), "float64")
+    names = member.architecture.weight_names()
     phases = (
         _Phase("all", autoencoder_of(ssae), settings.batch_size, settings),
         _Phase("labelled", ssae, settings.supervised_batch_size, settings),
@@ -27,7 +27,7 @@ def trace_training(X: np.ndarray, member: Member, settings: Settings) -> Iterato
         for phase, order, labels in zip(phases, orders, (None, member.labels), strict=True):
             for number, start in enumerate(range(0, len(order), phase.batch_size), 1):
                 batch = order[start : start + phase.batch_size]
-                arrays = phase.step(X[batch], None if labels is None else labels[batch])
+                arrays = phase.step(X[batch], None if labels is None else labels[batch], names)
                 yield Step(f"epoch {epoch}, {phase.name}, batch {number}", arrays)
 
 
@@ -37,8 +37,10 @@ class _Phase:
         self.mean_squares = [np.zeros(weight.shape) for weight in model.weights]
         self.batches_done = 0
 
-    def step(self, rows: np.ndarray, classes: np.ndarray | None) -> dict[str, np.ndarray]:
-        def batch_loss(weights: list[Any]) -> Any:
+    def step(
+        self, rows: np.ndarray, classes: np.ndarray | None, names: list[str]
+    ) -> dict[str, np.ndarray]:
+        def batch_loss(weights: list[Tensor]) -> Tensor:
             outputs = self.model.stateless_call(weights, [], rows)[0]
             return keras.ops.sum(row_losses(rows, outputs, classes, self.settings)) / len(rows)
 
@@ -54,5 +56,5 @@ class _Phase:
         return {"loss": np.asarray(loss), "rate": np.asarray(rate)} | {
             f"{group}/{name}": np.asarray(array)
             for group, arrays in groups.items()
-            for name, array in zip(WEIGHT_NAMES, arrays, strict=False)
+            for name, array in zip(names, arrays, strict=False)
         }

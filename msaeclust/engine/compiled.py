@@ -7,37 +7,36 @@ Every array has a member axis, M below, and members never mix.
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any
 
 import keras
 import numpy as np
 from keras import ops
 
 from msaeclust.engine.backend import compile_with_xla, take_rows, value_and_gradient
-from msaeclust.engine.stacks import resize
-from msaeclust.member import Member, Settings, Shape, Trained
+from msaeclust.engine.padding import cut, pad
+from msaeclust.layers import Architecture
+from msaeclust.member import Member, Settings, Trained
 from msaeclust.rmsprop import decayed_rate, rmsprop_step
-from msaeclust.ssae import autoencoder_of, build_ssae, row_losses
+from msaeclust.ssae import Outputs, Tensor, autoencoder_of, build_ssae, row_losses
 
-type Tensor = Any
-N_AUTOENCODER_WEIGHTS = 8  # Theta_1 and Theta_2 come first, then the classifier's two
+type State = tuple[list[Tensor], list[Tensor], Tensor]  # weights, mean squares, members' losses
 
 
 def train_stack(
     X: np.ndarray,
     members: Sequence[Member],
-    shape: Shape,
+    architecture: Architecture,
     settings: Settings,
     on_epoch: Callable[[], None] = lambda: None,
 ) -> list[Trained]:
-    """Train members that have equally many labelled rows, each padded to `shape`."""
-    padded = zip(*(resize(member.weights, shape) for member in members), strict=True)
+    """Train members that have equally many labelled rows, each padded to `architecture`."""
+    padded = zip(*(pad(member.network(), architecture) for member in members), strict=True)
     weights = [ops.convert_to_tensor(np.stack(arrays), "float32") for arrays in padded]
     rows = ops.convert_to_tensor(X, "float32")
     labels = np.stack([member.labels for member in members])
-    n = N_AUTOENCODER_WEIGHTS
-    on_all = Phase(shape, settings, weights[:n], settings.batch_size)
-    on_labelled = Phase(shape, settings, weights, settings.supervised_batch_size)
+    n = 2 * sum(layer.part != "classifier" for layer in architecture.layers())  # Theta_1, Theta_2
+    on_all = Phase(architecture, settings, weights[:n], settings.batch_size)
+    on_labelled = Phase(architecture, settings, weights, settings.supervised_batch_size)
 
     for orders in zip(*(member.orders for member in members), strict=True):  # line 4
         everyone, labelled = (np.stack(order) for order in zip(*orders, strict=True))
@@ -50,7 +49,7 @@ def train_stack(
     arrays = [ops.convert_to_numpy(weight) for weight in weights]
     return [
         Trained(
-            resize([array[m] for array in arrays], Shape.of(member.weights)),
+            cut([array[m] for array in arrays], member.architecture),
             np.array([losses[m] for losses in on_all.history], dtype=float),
             np.array([losses[m] for losses in on_labelled.history], dtype=float),
         )
@@ -61,8 +60,10 @@ def train_stack(
 class Phase:
     """One of the two passes of an epoch, with its optimiser's state."""
 
-    def __init__(self, shape: Shape, settings: Settings, weights: list[Tensor], batch_size: int):
-        self.shape, self.settings, self.batch_size = shape, settings, batch_size
+    def __init__(
+        self, architecture: Architecture, settings: Settings, weights: list[Tensor], batch_size: int
+    ) -> None:
+        self.architecture, self.settings, self.batch_size = architecture, settings, batch_size
         self.mean_squares = [ops.convert_to_tensor(np.zeros(w.shape, "float32")) for w in weights]
         self.batches_done = 0
         self.history: list[np.ndarray] = []
@@ -83,7 +84,7 @@ class Phase:
             epsilon_in_root=self.settings.epsilon_in_root,
         )
         program = compiled_pass(
-            self.shape, rules, classes is not None, n_rows, size, n_members, len(X)
+            self.architecture, rules, classes is not None, n_rows, size, n_members, len(X)
         )
         weights, self.mean_squares, loss = program(*arguments)
         self.batches_done += len(batches[0])
@@ -101,23 +102,32 @@ def _in_batches(values: np.ndarray, size: int) -> np.ndarray:
 
 @lru_cache(maxsize=128)
 def compiled_pass(
-    shape: Shape, rules: Settings, labelled: bool, n_rows: int, size: int, *other_sizes: int
-) -> Callable[..., Any]:
+    architecture: Architecture,
+    rules: Settings,
+    labelled: bool,
+    n_rows: int,
+    size: int,
+    *other_sizes: int,
+) -> Callable[..., State]:
     """One pass over `n_rows` in batches of `size`. Each set of sizes has its own program."""
-    ssae = build_ssae(shape)
+    ssae = build_ssae(architecture)
     model = ssae if labelled else autoencoder_of(ssae)
 
-    def forward(weights_and_rows: Any) -> Any:
-        weights, rows = weights_and_rows
+    def forward(weights: list[Tensor], rows: Tensor) -> Outputs:
         return model.stateless_call(weights, [], rows)[0]
 
     def one_pass(
-        weights: Any, squares: Any, done: Tensor, X: Tensor, batches: Any, numbers: Tensor
-    ) -> Any:
+        weights: list[Tensor],
+        squares: list[Tensor],
+        done: Tensor,
+        X: Tensor,
+        batches: list[Tensor],
+        numbers: Tensor,
+    ) -> State:
         rate, decay, weight = ops.unstack(numbers)
         settings = replace(rules, learning_rate=rate, decay=decay, classification_weight=weight)
 
-        def one_batch(index: Tensor, state: Any) -> Any:
+        def one_batch(index: Tensor, state: State) -> State:
             weights, squares, total = state
             rows = take_rows(X, batches[0][index])
             classes = batches[1][index] if labelled else None
@@ -125,13 +135,12 @@ def compiled_pass(
             shares = real / ops.sum(real)  # the last batch is short
 
             def batch_losses(weights: list[Tensor]) -> Tensor:
-                outputs = _map_members(forward, (weights, rows))
+                outputs = _map_members(forward, weights, rows)
                 return ops.sum(shares * row_losses(rows, outputs, classes, settings), axis=-1)
 
             losses, gradients = value_and_gradient(batch_losses, weights)
             rate = decayed_rate(settings, ops.cast(done + index, "float32"))
-            # Waiting for the last gradient lets XLA update in place, with no copy of the weights.
-            rate += 0 * gradients[0][0, 0, 0]
+            rate = _after(gradients[0], rate)
             steps = [
                 rmsprop_step(weight, square, gradient, rate, settings)
                 for weight, square, gradient in zip(weights, squares, gradients, strict=True)
@@ -145,10 +154,21 @@ def compiled_pass(
     return compile_with_xla(one_pass)
 
 
-def _map_members(function: Callable[[Any], Any], stacked: Any) -> Any:
-    """`function` of each member's slice of the tensors in `stacked`."""
-    if keras.tree.flatten(stacked)[0].shape[0] > 1:
-        return ops.vectorized_map(function, stacked)
+def _after(last_gradient: Tensor, rate: Tensor) -> Tensor:
+    """The same rate, which is positive, but ready only when the last gradient is.
+
+    No update can then run while the old weights are needed, so XLA updates in place and saves a
+    twentieth of a step. Its own optimisation barrier doesn't have that effect on a CPU.
+    """
+    return ops.where(ops.isnan(last_gradient[0, 0, 0]), ops.abs(rate), rate)
+
+
+def _map_members(
+    forward: Callable[[list[Tensor], Tensor], Outputs], weights: list[Tensor], rows: Tensor
+) -> Outputs:
+    """`forward` of each member's weights and rows."""
+    if rows.shape[0] > 1:
+        return ops.vectorized_map(lambda own: forward(*own), (weights, rows))
     # TensorFlow would broadcast a lone member, and give it sparse gradients.
-    own = keras.tree.map_structure(lambda tensor: ops.squeeze(tensor, 0), stacked)
-    return keras.tree.map_structure(lambda tensor: ops.expand_dims(tensor, 0), function(own))
+    outputs = forward([ops.squeeze(weight, 0) for weight in weights], ops.squeeze(rows, 0))
+    return keras.tree.map_structure(lambda tensor: ops.expand_dims(tensor, 0), outputs)

@@ -1,41 +1,47 @@
-"""Group members into stacks of one shape, for the compiled engine.
+"""Group members into stacks that share one padded architecture.
 
-A ReLU unit whose weights and bias are zero gets no gradient, so a narrow network padded with
-zeros trains exactly as itself. The plan never looks at the number of cores: rounding can depend
-on the shapes, and one seed must give one result.
+The plan never looks at the number of cores or at free memory: rounding can depend on the shapes,
+and one seed must give one result.
 """
 
 import math
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import batched
 from typing import NamedTuple
 
 import numpy as np
 
-from msaeclust.member import Settings, Shape, Weights
+from msaeclust.engine.padding import can_pad
+from msaeclust.layers import Architecture, Widths
+from msaeclust.member import Settings
 
+# A stack shares the cost of calling each matrix product, which exceeds a narrow one's arithmetic.
 MAX_MEMBERS = 5  # fifteen would gain a sixth, and leave cores without a stack
 CACHED_WEIGHTS = 60_000  # with their gradients and mean squares, these fill a 1 MB cache
 LANES = 16  # the matrix kernels work on whole vectors of float32
+GPU_WEIGHTS = 50_000_000  # with their gradients and mean squares, these fit a card of 4 GB
 
 # A rough model of one core, which weighs padding against compiling and forecasts a fit.
 COMPILE_SECONDS = 2.0
 STEP_SECONDS = 10e-6
 STEP_SECONDS_A_WEIGHT = 1.5e-9
 
+type Group = Mapping[int, Architecture]  # members, by their indices, that can share a stack
+
 
 class Stack(NamedTuple):
-    """The indices of some members, and the shape that they are padded to."""
+    """The indices of some members, and the architecture that they are padded to."""
 
     members: tuple[int, ...]
-    shape: Shape
+    architecture: Architecture
+
+    def count_weights(self) -> int:
+        return len(self.members) * self.architecture.count_weights()
 
     def seconds(self, n_steps: int) -> float:
-        step = STEP_SECONDS + STEP_SECONDS_A_WEIGHT * count_weights(self.shape)
+        step = STEP_SECONDS + STEP_SECONDS_A_WEIGHT * self.architecture.count_weights()
         return len(self.members) * n_steps * step
-
-
-def count_weights(shape: Shape) -> int:
-    return sum(inputs * outputs for inputs, outputs in shape.kernels())
 
 
 def count_steps(n_rows: int, n_labelled: int, settings: Settings) -> int:
@@ -44,52 +50,64 @@ def count_steps(n_rows: int, n_labelled: int, settings: Settings) -> int:
     return settings.epochs * (on_all + math.ceil(n_labelled / settings.supervised_batch_size))
 
 
-def resize(weights: Weights, shape: Shape) -> Weights:
-    """The weights padded with zeros, or cut back, to `shape`."""
-    resized = [np.zeros(size, dtype=np.float32) for size in shape.arrays()]
-    for old, new in zip(weights, resized, strict=True):
-        common = tuple(slice(length) for length in np.minimum(old.shape, new.shape))
-        new[common] = old[common]
-    return resized
-
-
-def one_stack(shapes: Sequence[Shape]) -> Stack:
-    """All members together, as suits a GPU."""
-    return Stack(tuple(range(len(shapes))), _widest(shapes))
-
-
-def plan_stacks(shapes: Sequence[Shape], n_steps: int) -> list[Stack]:
+def cpu_stacks(architectures: Sequence[Architecture], n_steps: int) -> list[Stack]:
     """Stacks for CPU cores, the slowest first. Short fits pad more, to compile fewer shapes."""
-    plans = [_plan(shapes, LANES * 2**coarseness) for coarseness in range(8)]
-    best = min(plans, key=lambda stacks: core_seconds(stacks, n_steps))
-    return sorted(best, key=lambda stack: -stack.seconds(n_steps))
+    stacks = []
+    for group in _groups(architectures):
+        plans = [_plan(group, LANES * 2**coarseness) for coarseness in range(8)]
+        stacks += min(plans, key=lambda plan: core_seconds(plan, n_steps))
+    return sorted(stacks, key=lambda stack: -stack.seconds(n_steps))
+
+
+def gpu_stacks(architectures: Sequence[Architecture]) -> list[Stack]:
+    """As many members together as a small card holds."""
+    stacks = []
+    for group in _groups(architectures):
+        widest = _widest(list(group.values()))
+        size = max(GPU_WEIGHTS // widest.count_weights(), 1)
+        stacks += [Stack(run, widest) for run in batched(group, size, strict=False)]
+    return stacks
 
 
 def core_seconds(stacks: Sequence[Stack], n_steps: int) -> float:
     """The forecast for training and compiling."""
-    programs = {(len(stack.members), stack.shape) for stack in stacks}
+    programs = {(len(stack.members), stack.architecture) for stack in stacks}
     return sum(stack.seconds(n_steps) for stack in stacks) + COMPILE_SECONDS * len(programs)
 
 
-def _plan(shapes: Sequence[Shape], multiple: int) -> list[Stack]:
-    widest = _round_up(_widest(shapes), LANES // 4)
-    padded = [
-        Shape(*map(min, _round_up(shape, multiple), widest, strict=False)) for shape in shapes
-    ]
-    most = min(max(CACHED_WEIGHTS // count_weights(widest), 1), MAX_MEMBERS)
-    even = (size for size in range(most, most // 2, -1) if len(shapes) % size == 0)
+def _groups(architectures: Sequence[Architecture]) -> list[Group]:
+    """Padding changes a network's widths, where its activation allows that, and never its depth."""
+    groups: dict[int | Widths, dict[int, Architecture]] = defaultdict(dict)
+    for index, member in enumerate(architectures):
+        groups[len(member.widths) if can_pad(member) else member.widths][index] = member
+    return list(groups.values())
+
+
+def _plan(group: Group, multiple: int) -> list[Stack]:
+    widest = _round_up(_widest(list(group.values())), LANES // 4)
+    padded = {
+        index: _with_widths(member, np.minimum(_round_up(member, multiple).widths, widest.widths))
+        for index, member in group.items()
+    }
+    most = min(max(CACHED_WEIGHTS // widest.count_weights(), 1), MAX_MEMBERS)
+    even = (size for size in range(most, most // 2, -1) if len(group) % size == 0)
     size = next(even, most)  # stacks of one size share a program
-    order = sorted(range(len(shapes)), key=lambda member: padded[member])
+    order = sorted(group, key=padded.__getitem__)
     runs = (run.tolist() for run in np.array_split(order, math.ceil(len(order) / size)))
     return [Stack(tuple(run), _widest([padded[member] for member in run])) for run in runs]
 
 
-def _widest(shapes: Sequence[Shape]) -> Shape:
-    return Shape(*(max(sizes) for sizes in zip(*shapes, strict=True)))
+def _widest(members: Sequence[Architecture]) -> Architecture:
+    return _with_widths(members[0], np.max([member.widths for member in members], axis=0))
 
 
-def _round_up(shape: Shape, multiple: int) -> Shape:
-    def up(width: int) -> int:
-        return LANES // 2 if width <= LANES // 2 else width + -width % multiple
+def _round_up(member: Architecture, multiple: int) -> Architecture:
+    if not can_pad(member):
+        return member
+    widths = np.array(member.widths)
+    whole = np.where(widths <= LANES // 2, LANES // 2, widths + -widths % multiple)
+    return _with_widths(member, whole)
 
-    return shape._replace(first=up(shape.first), bottleneck=up(shape.bottleneck))
+
+def _with_widths(member: Architecture, widths: np.ndarray) -> Architecture:
+    return member._replace(widths=Widths(widths.tolist()))

@@ -2,26 +2,50 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
-from typing import Any, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 import numpy as np
-from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
+from numpy.typing import ArrayLike
+from sklearn.base import (
+    BaseEstimator,
+    ClassNamePrefixFeaturesOutMixin,
+    ClusterMixin,
+    TransformerMixin,
+)
 from sklearn.utils import Tags, gen_batches
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
+from fewlabels.errors import InputError
 from fewlabels.estimator import Assignment, FewLabelsEstimator
-from fewlabels.labels import UNLABELLED, encode_labels
-from msaeclust.engine.stacks import core_seconds, count_steps, plan_stacks
-from msaeclust.engine.workers import Engine, count_workers, train_members
-from msaeclust.estimator.parameters import check_parameters, count_clusters, one_seed
-from msaeclust.estimator.partition import Prototypes, clusters_of, fit_clusterer, name_clusters
+from fewlabels.labels import UNLABELLED, Marker
+from fewlabels.parameters import RandomState, check_parameters, one_seed
+from fewlabels.validation import Rows, validate_new, validate_training
+from msaeclust.engine.environment import count_workers
+from msaeclust.engine.stacks import count_steps
+from msaeclust.estimator import forecast
+from msaeclust.estimator.engines import choose_engine
+from msaeclust.estimator.parameters import RULES, Activation, activation_name, count_clusters
+from msaeclust.estimator.partition import (
+    Prototypes,
+    clusters_of,
+    fit_clusterer,
+    mean_softmax,
+    name_clusters,
+)
 from msaeclust.kmeans import best_kmeans
-from msaeclust.member import WEIGHT_NAMES, Reduction, Settings, Shape, Widths
-from msaeclust.multiresolution import draw_members, draw_widths, juxtapose, mean_softmax, unit_scale
+from msaeclust.layers import Architecture, Network, Widths
+from msaeclust.member import Reduction, Settings
+from msaeclust.multiresolution import (
+    draw_widths,
+    juxtapose,
+    multiresolution_strategy,
+    unit_scale,
+)
+
+if TYPE_CHECKING:
+    import keras
 
 CHUNK_ROWS = 8192
-START_SECONDS = 7.0  # for each worker to load TensorFlow and compile
-FIT_CALL_SECONDS, FIT_STEP_SECONDS = 0.1, 1e-3  # of Model.fit, for forecasts
 
 
 class MSAEClust(
@@ -41,8 +65,9 @@ class MSAEClust(
     classification_weight : lambda in Eq. 3.
     reconstruction : "sum" over features as in Eq. 1, or "mean" as in the authors' program.
     bottleneck_floor : a bottleneck of 3 under 12 features. The authors' program has no floor.
-    widths : (first layer, bottleneck) sizes to use in turn, instead of drawing them.
-    engine : "compiled", or "fit", which takes the same steps far more slowly with `Model.fit`.
+    widths : encoders to use in turn instead of drawing them, each its sizes down to the bottleneck.
+    activation : that of the hidden layers, by its name in Keras.
+    engine : "compiled", or "fit", the same steps by `Model.fit`, in this process and far slower.
     clusterer : an estimator to use instead of k-means. It gets the labels as codes, -1 for none.
     unlabelled : one more value of `y` that means "no label"; "auto" is -1 unless that is unclear.
     n_jobs : how many cores to train on. None is all. It never changes the result.
@@ -54,7 +79,7 @@ class MSAEClust(
     labels_, transduction_, confidence_ : each training row's cluster, class and confidence.
     embedding_ : the training rows' stacked embedding. Model files leave it out.
     classes_, cluster_classes_, unreached_ : the classes; each cluster's; whether it has no label.
-    widths_, weights_ : each member's layer sizes, and its kernels and biases.
+    widths_, weights_, activation_ : each member's sizes; its kernels and biases; their activation.
     history_ : "loss_all" and "loss_labelled", each members x epochs.
     """
 
@@ -71,13 +96,14 @@ class MSAEClust(
         classification_weight: float = 1.0,
         reconstruction: Reduction = "sum",
         bottleneck_floor: bool = True,
-        widths: Sequence[tuple[int, int]] | None = None,
-        engine: Engine = "compiled",
-        clusterer: Any = None,
-        unlabelled: Any = "auto",
+        widths: Sequence[Sequence[int]] | None = None,
+        activation: Activation = "relu",
+        engine: Literal["compiled", "fit"] = "compiled",
+        clusterer: BaseEstimator | None = None,
+        unlabelled: Marker = "auto",
         n_jobs: int | None = None,
         progress: bool = True,
-        random_state: Any = 0,
+        random_state: RandomState = 0,
     ) -> None:
         self.n_clusters = n_clusters
         self.ensemble_size = ensemble_size
@@ -90,6 +116,7 @@ class MSAEClust(
         self.reconstruction = reconstruction
         self.bottleneck_floor = bottleneck_floor
         self.widths = widths
+        self.activation = activation
         self.engine = engine
         self.clusterer = clusterer
         self.unlabelled = unlabelled
@@ -97,110 +124,125 @@ class MSAEClust(
         self.progress = progress
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Train the ensemble (Algorithm 2) and cluster its embedding of X."""
+    def fit(self, X: Rows, y: ArrayLike | None = None, *, callbacks: Sequence[object] = ()) -> Self:
+        """Train the ensemble (Algorithm 2) and cluster its embedding of X.
+
+        With `engine="fit"`, Keras's `callbacks` go to every call of `Model.fit`.
+        """
         self.check_parameters()
-        X = validate_data(self, X, dtype=np.float64)
-        classes, labels = encode_labels(y, len(X), self.unlabelled)
-        k = count_clusters(self.n_clusters, len(classes))
-        if self.clusterer is not None:
-            k = getattr(self.clusterer, "n_clusters", None) or 1
-        if k > len(X):
-            raise ValueError(f"can't make n_clusters={k} clusters of n_samples={len(X)} rows")
-        seed = one_seed(self.random_state)
-
-        low, high = X.min(axis=0), X.max(axis=0)
-        X = unit_scale(X, low, high)
-        sizes = (self.ensemble_size, self.epochs)
-        members = draw_members(X.shape[1], labels, *sizes, seed, self.widths, self.bottleneck_floor)
-        options = (self.engine, self.n_jobs, self.progress)
-        trained = train_members(X, members, self._settings(), *options)
-        ensemble = [member.weights for member in trained]
-        embedding = juxtapose(ensemble, X)
-        if not np.isfinite(embedding).all():
-            raise ValueError("training diverged: lower learning_rate or classification_weight")
-
-        if self.clusterer is None:
-            self.clusterer_ = best_kmeans(embedding, k, seed, count_workers(self.n_jobs))
-        else:
-            self.clusterer_ = fit_clusterer(self.clusterer, embedding, labels, seed)
-        self.labels_, self.prototypes_ = clusters_of(self.clusterer_, embedding)
-        self.data_min_, self.data_max_, self.weights_ = low, high, ensemble
-        self.classes_, self.embedding_ = classes, embedding
-        self.history_ = {
-            "loss_all": np.array([member.loss_all for member in trained]),
-            "loss_labelled": np.array([member.loss_labelled for member in trained]),
-        }
-        self._name_clusters_and_rows(labels)
+        if callbacks and self.engine != "fit":
+            raise InputError('callbacks need engine="fit": the compiled engine has no Model.fit')
+        with self._draft() as draft:
+            X, draft.classes_, labels = validate_training(draft, X, y, self.unlabelled)
+            draft._fit(X, labels, callbacks)
         return self
 
     fit_predict = FewLabelsEstimator.fit_predict  # ClusterMixin's would drop y
 
-    def transform(self, X: Any) -> np.ndarray:
+    def transform(self, X: Rows) -> np.ndarray:
         """The stacked embedding of new rows."""
-        X = self._validate_new(X)
+        X = validate_new(self, X, [np.float64, np.float32])
         embedding = np.empty((len(X), self._n_features_out), dtype=np.float32)
         for rows in gen_batches(len(X), CHUNK_ROWS):
             embedding[rows] = self._embed(X[rows])
         return embedding
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: Rows) -> np.ndarray:
         """The cluster of each new row."""
         return self.predict_cluster(X)
 
-    def assign(self, X: Any) -> Assignment:
+    def assign(self, X: Rows) -> Assignment:
         """Each new row's cluster, that cluster's class, and the members' mean belief in it."""
-        X = self._validate_new(X)
+        X = validate_new(self, X, [np.float64, np.float32])
         parts = []
         for rows in gen_batches(len(X), CHUNK_ROWS):
             embedding = self._embed(X[rows])
             clusters = self.prototypes_.nearest(embedding)
-            parts.append(self._classify(clusters, mean_softmax(self.weights_, embedding)))
+            parts.append(self._classify(clusters, mean_softmax(self._networks(), embedding)))
         return Assignment(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def keras_model(self, member: int = 0) -> Any:
+    def keras_model(self, member: int = 0) -> keras.Model:
         """A trained member as an ordinary Keras model: raw rows to [reconstruction, softmax]."""
         check_is_fitted(self, "weights_")
         from msaeclust.estimator.export import standalone_model
 
-        return standalone_model(self.weights_[member], self.data_min_, self.data_max_)
+        return standalone_model(self._networks()[member], self.data_min_, self.data_max_)
 
     @property
     def widths_(self) -> list[Widths]:
-        return [Widths(*weights[2].shape) for weights in self.weights_]
+        return [Widths.of(weights) for weights in self.weights_]
 
     def training_curves(self) -> dict[str, np.ndarray]:
         names = {"loss_all": "Loss on all rows", "loss_labelled": "Loss on labelled rows"}
         return {names[key]: loss.mean(axis=0) for key, loss in self.history_.items() if loss.size}
 
     def expected_seconds(self, n_rows: int, n_features: int, n_classes: int) -> float:
-        rng = np.random.default_rng(0)
-        widths = (draw_widths(n_features, rng) for _ in range(self.ensemble_size))
-        shapes = [Shape(n_features, *pair, n_classes) for pair in widths]
+        members = self._typical_members(n_features, n_classes)
         n_steps = count_steps(n_rows, min(n_rows, 20 * n_classes), self._settings())
-        stacks = plan_stacks(shapes, n_steps)
-        seconds, n_jobs = core_seconds(stacks, n_steps), len(stacks)
         if self.engine == "fit":
-            a_member = 2 * self.epochs * FIT_CALL_SECONDS + n_steps * FIT_STEP_SECONDS
-            seconds, n_jobs = seconds + len(shapes) * a_member, len(shapes)
-        return START_SECONDS + seconds / min(count_workers(self.n_jobs), n_jobs)
+            return forecast.literal_seconds(members, n_steps, self.epochs)
+        return forecast.compiled_seconds(members, n_steps, count_workers(self.n_jobs))
 
     def check_parameters(self) -> None:
-        check_parameters(self.get_params(deep=False))
+        check_parameters(self.get_params(deep=False), RULES)
 
     def _settings(self) -> Settings:
         names = {field.name for field in fields(Settings)}
         return Settings(**{k: v for k, v in self.get_params(deep=False).items() if k in names})
 
-    def _validate_new(self, X: Any) -> np.ndarray:
-        check_is_fitted(self, "weights_")
-        return validate_data(self, X, dtype=[np.float64, np.float32], reset=False)
+    def _typical_members(self, n_features: int, n_classes: int) -> list[Architecture]:
+        rng = np.random.default_rng(0)
+        widths = [
+            draw_widths(n_features, rng)
+            if self.widths is None
+            else Widths(self.widths[i % len(self.widths)])
+            for i in range(self.ensemble_size)
+        ]
+        activation = activation_name(self.activation)
+        return [Architecture(n_features, sizes, n_classes, activation) for sizes in widths]
+
+    def _fit(self, X: np.ndarray, labels: np.ndarray, callbacks: Sequence[object]) -> None:
+        k = count_clusters(self.n_clusters, len(self.classes_))
+        if self.clusterer is not None:
+            k = getattr(self.clusterer, "n_clusters", None) or 1
+        if k > len(X):
+            raise InputError(f"can't make n_clusters={k} clusters of n_samples={len(X)} rows")
+        seed = one_seed(self.random_state)
+        self.data_min_, self.data_max_ = X.min(axis=0), X.max(axis=0)
+        self.activation_ = activation_name(self.activation)
+        self.embedding_, members = multiresolution_strategy(
+            unit_scale(X, self.data_min_, self.data_max_),
+            labels,
+            self.ensemble_size,
+            seed,
+            self._settings(),
+            widths=self.widths,
+            bottleneck_floor=self.bottleneck_floor,
+            activation=self.activation_,
+            engine=choose_engine(self.engine, self.n_jobs, self.progress, callbacks),
+        )
+        if not np.isfinite(self.embedding_).all():
+            raise InputError("training diverged: lower learning_rate or classification_weight")
+        self.weights_ = [member.network.weights for member in members]
+        self.history_ = {
+            "loss_all": np.array([member.loss_all for member in members]),
+            "loss_labelled": np.array([member.loss_labelled for member in members]),
+        }
+        if self.clusterer is None:
+            self.clusterer_ = best_kmeans(self.embedding_, k, seed, count_workers(self.n_jobs))
+        else:
+            self.clusterer_ = fit_clusterer(self.clusterer, self.embedding_, labels, seed)
+        self.labels_, self.prototypes_ = clusters_of(self.clusterer_, self.embedding_)
+        self._name_clusters_and_rows(labels)
+
+    def _networks(self) -> list[Network]:
+        return [Network.of(weights, self.activation_) for weights in self.weights_]
 
     def _embed(self, X: np.ndarray) -> np.ndarray:
-        return juxtapose(self.weights_, unit_scale(X, self.data_min_, self.data_max_))
+        return juxtapose(self._networks(), unit_scale(X, self.data_min_, self.data_max_))
 
     def _name_clusters_and_rows(self, labels: np.ndarray) -> None:
-        probabilities = mean_softmax(self.weights_, self.embedding_)
+        probabilities = mean_softmax(self._networks(), self.embedding_)
         k = max(self.labels_.max(), self.prototypes_.clusters.max()) + 1
         self.cluster_codes_, self.unreached_ = name_clusters(self.labels_, k, labels, probabilities)
         self.cluster_classes_ = self.class_names(self.cluster_codes_)
@@ -220,6 +262,7 @@ class MSAEClust(
 
     def _export_state(self) -> dict[str, np.ndarray]:
         return self.history_ | {
+            "activation": np.array([self.activation_]),
             "data_min": self.data_min_,
             "data_max": self.data_max_,
             "cluster_codes": self.cluster_codes_,
@@ -227,8 +270,8 @@ class MSAEClust(
             "prototype_clusters": self.prototypes_.clusters,
             **{
                 f"member_{index}_{name}": array
-                for index, weights in enumerate(self.weights_)
-                for name, array in zip(WEIGHT_NAMES, weights, strict=True)
+                for index, network in enumerate(self._networks())
+                for name, array in network.named_weights().items()
             },
         }
 
@@ -237,12 +280,14 @@ class MSAEClust(
         self.data_min_, self.data_max_ = arrays["data_min"], arrays["data_max"]
         self.cluster_codes_ = arrays["cluster_codes"]
         self.prototypes_ = Prototypes(arrays["prototype_points"], arrays["prototype_clusters"])
-        self.weights_ = [
-            [arrays[f"member_{index}_{name}"] for name in WEIGHT_NAMES]
+        self.activation_ = arrays["activation"].item() if "activation" in arrays else "relu"
+        self.weights_ = [  # a model file keeps its arrays in order
+            [array for name, array in arrays.items() if name.startswith(f"member_{index}_")]
             for index in range(len(self.history_["loss_all"]))
         ]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
         tags.transformer_tags.preserves_dtype = ["float32"]
         return tags

@@ -3,23 +3,25 @@
 import keras
 import numpy as np
 
-from msaeclust.member import Weights
+from msaeclust.layers import Network
 from msaeclust.multiresolution import unit_scale
-from msaeclust.ssae import ssae_with
+from msaeclust.ssae import connect_layers
 
 
-def standalone_model(weights: Weights, low: np.ndarray, high: np.ndarray) -> keras.Model:
+def standalone_model(network: Network, low: np.ndarray, high: np.ndarray) -> keras.Model:
     """Raw rows to their reconstruction in [0, 1] and their class probabilities.
 
     It has built-in layers only, so it saves and exports as any other model does.
     """
-    ssae = ssae_with(weights)
     rows = keras.Input((len(low),), dtype="float32", name="rows")
     offset = unit_scale(np.zeros_like(low), low, high)
     scale = np.divide(1, high - low, out=np.zeros_like(low), where=high > low)
-    scaled = keras.layers.Rescaling(scale.tolist(), offset.tolist(), name="unit_scale")(rows)
-    layer = ssae.get_layer
-    embedding = layer("bottleneck")(layer("encoder")(scaled))
-    reconstruction = layer("reconstruction")(layer("decoder")(embedding))
-    probabilities = keras.layers.Softmax(name="softmax")(layer("classifier")(embedding))
-    return keras.Model(rows, [reconstruction, probabilities], name="ssae")
+    rescale = keras.layers.Rescaling(
+        scale.tolist(), offset.tolist(), dtype="float32", name="unit_scale"
+    )
+    reconstruction, logits = connect_layers(network.architecture, rescale(rows), "float32")
+    probabilities = keras.layers.Softmax(dtype="float32", name="softmax")(logits)
+    model = keras.Model(rows, [reconstruction, probabilities], name="ssae")
+    for layer, kernel, bias in network.layers():
+        model.get_layer(layer.name).set_weights([kernel, bias])
+    return model

@@ -1,13 +1,17 @@
 """The last step, for any clusterer: its clusters, how new rows join them, and their classes."""
 
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
-from sklearn.base import clone
+from scipy.special import softmax
+from sklearn.base import BaseEstimator, clone
 from sklearn.cluster import KMeans
 from sklearn.metrics import pairwise_distances_argmin
 
 from fewlabels.labels import UNLABELLED
+from msaeclust.layers import Network
+from msaeclust.multiresolution import bottleneck_edges
 
 
 class Prototypes(NamedTuple):
@@ -20,7 +24,9 @@ class Prototypes(NamedTuple):
         return self.clusters[pairwise_distances_argmin(embedding, self.points)]
 
 
-def fit_clusterer(clusterer: Any, embedding: np.ndarray, labels: np.ndarray, seed: int) -> Any:
+def fit_clusterer(
+    clusterer: BaseEstimator, embedding: np.ndarray, labels: np.ndarray, seed: int
+) -> BaseEstimator:
     """Section VI's future work: a copy of any estimator, fitted with the labels (-1 for none)."""
     fitted = clone(clusterer)
     unseeded = [
@@ -33,7 +39,7 @@ def fit_clusterer(clusterer: Any, embedding: np.ndarray, labels: np.ndarray, see
     return fitted
 
 
-def clusters_of(fitted: Any, embedding: np.ndarray) -> tuple[np.ndarray, Prototypes]:
+def clusters_of(fitted: BaseEstimator, embedding: np.ndarray) -> tuple[np.ndarray, Prototypes]:
     """Each training row's cluster, and the prototypes that place new rows.
 
     These are the centres where the clusterer predicts by the nearest one, and otherwise the
@@ -52,6 +58,16 @@ def clusters_of(fitted: Any, embedding: np.ndarray) -> tuple[np.ndarray, Prototy
         ):
             return clusters, by_centre
     return clusters, Prototypes(embedding, clusters)
+
+
+def mean_softmax(networks: Sequence[Network], embedding: np.ndarray) -> np.ndarray:
+    """The class probabilities of the members' classifiers, averaged."""
+    edges = bottleneck_edges([network.weights for network in networks])
+    total = sum(
+        softmax(network.run("classifier", part), axis=1)
+        for network, part in zip(networks, np.split(embedding, edges[1:-1], axis=1), strict=True)
+    )
+    return np.asarray(total) / len(networks)
 
 
 def name_clusters(

@@ -1,5 +1,6 @@
 """MSAEClust's cells. A draw's number seeds its labelled rows, which all methods share, and it."""
 
+from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
@@ -7,12 +8,20 @@ import numpy as np
 from fewlabels.experiments import draw_labels
 from fewlabels.experiments.cells import Json
 from fewlabels.parameters import one_seed
-from msaeclust.engine.workers import count_workers, train_members
+from msaeclust.engine.environment import count_workers
+from msaeclust.engine.workers import train_members
 from msaeclust.experiments.datasets import scaled_dataset
 from msaeclust.experiments.measures import cka, picture, scores
 from msaeclust.kmeans import best_kmeans
-from msaeclust.member import Member, Settings, Shape
-from msaeclust.multiresolution import bottleneck_edges, draw_members, juxtapose
+from msaeclust.member import Member, Settings, Trained
+from msaeclust.multiresolution import (
+    Ensemble,
+    bottleneck_edges,
+    draw_widths,
+    juxtapose,
+    member_streams,
+    multiresolution_strategy,
+)
 
 PAPER_SIZE = 30
 VARIANT_SIZE = 10  # for ablations and deviations
@@ -27,28 +36,22 @@ def ensemble(
     changes: dict[str, Json],
     pictured: bool,
 ) -> list[dict[str, Json]]:
-    """MSAEClust. Each size is a prefix of the largest ensemble, and all draws train together.
+    """MSAEClust. Each size is a prefix of the largest ensemble.
 
-    `changes` departs from the paper: the fields of `Settings`, and the options of `_members`.
+    `changes` departs from the paper: the fields of `Settings`, and the options of `_train`.
     """
     X, truth = scaled_dataset(data)
     settings, options = _split(changes)
-    labels = {draw: draw_labels(truth, per_class, draw) for draw in draws}
-    members = [
-        member
-        for draw in draws
-        for member in _members(X, labels[draw], max(sizes), settings, one_seed(draw), **options)
-    ]
-    trained = iter(train_members(X, members, settings, progress=False))
     k, rows = len(np.unique(truth)), []
     for draw in draws:
-        weights = [next(trained).weights for _ in range(max(sizes))]
-        stacked, edges = juxtapose(weights, X), bottleneck_edges(weights)
+        labels = draw_labels(truth, per_class, draw)
+        stacked, members = _train(X, labels, max(sizes), settings, one_seed(draw), **options)
+        edges = bottleneck_edges([member.network.weights for member in members])
         for size in sizes:
             embedding = np.ascontiguousarray(stacked[:, : edges[size]])
             seeds = range(one_seed(draw), one_seed(draw) + clusterings)
             runs = [best_kmeans(embedding, k, seed, count_workers(None)).labels_ for seed in seeds]
-            rows.append({"draw": draw, "size": size} | scores(truth, labels[draw], runs))
+            rows.append({"draw": draw, "size": size} | scores(truth, labels, runs))
             if pictured and size == PAPER_SIZE:
                 rows[-1] |= picture(embedding, truth, draw)
     return rows
@@ -62,9 +65,8 @@ def similarity(data: str, draw: int, changes: dict[str, Json]) -> dict[str, floa
     X, truth = scaled_dataset(data)
     settings, options = _split(changes)
     labels = draw_labels(truth, 10, draw)
-    members = _members(X, labels, VARIANT_SIZE, settings, one_seed(draw), **options)
-    trained = train_members(X, members, settings, progress=False)
-    embeddings = [juxtapose([member.weights], X) for member in trained]
+    trained = _train(X, labels, VARIANT_SIZE, settings, one_seed(draw), **options).members
+    embeddings = [juxtapose([member.network], X) for member in trained]
     return {
         "cka": round(float(np.mean([cka(*pair) for pair in combinations(embeddings, 2)])), 5),
         "loss": round(float(np.mean([member.loss_labelled[-1] for member in trained])), 5),
@@ -76,7 +78,7 @@ def _split(changes: dict[str, Json]) -> tuple[Settings, dict[str, bool]]:
     return Settings(**{name: changes[name] for name in changes.keys() - options}), options
 
 
-def _members(
+def _train(
     X: np.ndarray,
     labels: np.ndarray,
     size: int,
@@ -86,13 +88,26 @@ def _members(
     full_first_layer: bool = False,
     bottleneck_floor: bool = True,
     one_order: bool = False,
-) -> list[Member]:
+) -> Ensemble:
+    """Algorithm 2, on the compiled engine."""
     d = X.shape[1]
-    middle = [(3 * d // 4, 3 * d // 8)] if equal_widths else None  # of the two ranges
-    members = draw_members(d, labels, size, settings.epochs, seed, middle, bottleneck_floor)
+    widths = [(3 * d // 4, 3 * d // 8)] if equal_widths else None  # the middle of the two ranges
     if full_first_layer:  # the width that [d/2, d] allows and [d/2, d) doesn't, in every member
-        full = [(d, Shape.of(member.weights).bottleneck) for member in members]
-        members = draw_members(d, labels, size, settings.epochs, seed, full)
-    if one_order:  # as Keras 3 shuffles arrays on TensorFlow
-        return [m._replace(orders=[next(iter(m.orders))] * settings.epochs) for m in members]
-    return members
+        streams = member_streams(seed, size)
+        widths = [(d, draw_widths(d, rng, bottleneck_floor).bottleneck) for rng in streams]
+
+    def engine(X: np.ndarray, members: Sequence[Member], settings: Settings) -> list[Trained]:
+        if one_order:  # as Keras 3 shuffles arrays on TensorFlow
+            members = [m._replace(orders=[next(iter(m.orders))] * settings.epochs) for m in members]
+        return train_members(X, members, settings, progress=False)
+
+    return multiresolution_strategy(
+        X,
+        labels,
+        size,
+        seed,
+        settings,
+        widths=widths,
+        bottleneck_floor=bottleneck_floor,
+        engine=engine,
+    )

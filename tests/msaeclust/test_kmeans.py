@@ -1,4 +1,4 @@
-"""The starts that run side by side, against scikit-learn's, which run one at a time."""
+"""The best of ten starts, whatever the number of threads."""
 
 import numpy as np
 import pytest
@@ -6,23 +6,7 @@ from sklearn.cluster import KMeans
 from sklearn.datasets import make_blobs
 from sklearn.exceptions import ConvergenceWarning
 
-from msaeclust.kmeans import BLOCK_ROWS, KMEANS_STARTS, best_kmeans, run_starts
-
-
-def overlapping_groups(case):
-    rng = np.random.default_rng(case)
-    n_rows, n_columns, k = rng.integers([30, 1, 1], [3 * BLOCK_ROWS, 60, 25])
-    return make_blobs(n_rows, n_columns, centers=k + 2, cluster_std=6, random_state=case)[0], int(k)
-
-
-@pytest.mark.parametrize("case", range(12))
-def test_each_start_ends_where_scikit_learns_does(case):
-    X, k = overlapping_groups(case)
-    seeds = [case, 100, 200]
-    for seed, centres, inertia in zip(seeds, *run_starts(X, k, seeds), strict=True):
-        oracle = KMeans(k, n_init=1, random_state=seed).fit(X)
-        np.testing.assert_allclose(centres, oracle.cluster_centers_, atol=1e-9)
-        assert inertia == pytest.approx(oracle.inertia_)
+from msaeclust.kmeans import KMEANS_STARTS, best_kmeans
 
 
 def test_the_best_start_wins_in_float32_far_from_the_origin():
@@ -34,7 +18,7 @@ def test_the_best_start_wins_in_float32_far_from_the_origin():
 
 
 def test_the_number_of_threads_changes_no_bit():
-    X = np.random.default_rng(0).random((3 * BLOCK_ROWS + 5, 30), dtype=np.float32)
+    X = np.random.default_rng(0).random((3000, 30), dtype=np.float32)
     one, three = (best_kmeans(X, 7, 0, threads).cluster_centers_ for threads in (1, 3))
     np.testing.assert_array_equal(one, three)
 

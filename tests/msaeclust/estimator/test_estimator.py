@@ -15,6 +15,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.semi_supervised import LabelSpreading
 from sklearn.utils.estimator_checks import check_estimator
 
+from fewlabels.errors import InputError
 from fewlabels.experiments import draw_labels
 from msaeclust import MSAEClust
 from msaeclust.competitors import SeededKMeans
@@ -75,7 +76,7 @@ def test_clone_pickle_and_seed(model):
 
 def test_data_frames_in_and_out():
     table = pd.DataFrame(X, columns=list("abcdefgh"), index=np.arange(90) * 2)
-    fitted = small().set_output(transform="pandas").fit(table, pd.Series(Y))
+    fitted = small().set_output(transform="pandas").fit(table, pd.Series(Y, table.index))
     embedding = fitted.transform(table)
     assert list(embedding) == [f"msaeclust{column}" for column in range(9)]
     assert embedding.index.equals(table.index)
@@ -149,19 +150,23 @@ def test_without_labels_there_are_eight_clusters_and_no_classes():
         ({"decay": -1}, X, Y, "decay must be"),
         ({"engine": "xla"}, X, Y, "'compiled' or 'fit'"),
         ({"widths": [4, 3]}, X, Y, "widths must be"),
+        ({"widths": [(4, 0)]}, X, Y, "widths must be"),
+        ({"widths": [()]}, X, Y, "widths must be"),
+        ({"activation": "rellu"}, X, Y, "activation must be one of Keras's"),
+        ({"activation": np.tanh}, X, Y, "activation must be"),
         ({"clusterer": KMeans}, X, Y, "clusterer must be"),
         ({"clusterer": KMeans(91)}, X, Y, "n_clusters=91"),
         ({"random_state": -1}, X, Y, "random_state must be"),
     ],
 )
 def test_bad_input_is_refused_before_training(changes, rows, labels, message, monkeypatch):
-    monkeypatch.setattr("msaeclust.estimator.clusterer.train_members", None)
-    with pytest.raises(ValueError, match=message):
+    monkeypatch.setattr("msaeclust.estimator.clusterer.multiresolution_strategy", None)
+    with pytest.raises(InputError, match=message):
         small(**changes).fit(rows, labels)
 
 
 def test_divergence_is_an_error():
-    with pytest.raises(ValueError, match="diverged"):
+    with pytest.raises(InputError, match="diverged"):
         small(learning_rate=1e30).fit(X, Y)
 
 
@@ -173,3 +178,47 @@ def test_a_member_is_an_ordinary_keras_model(model, tmp_path):
     assert_allclose(np.mean(softmaxes, axis=0)[np.arange(30), codes], confidence, atol=1e-5)
     model.keras_model().save(tmp_path / "member.keras")
     assert_allclose(keras.saving.load_model(tmp_path / "member.keras")(NEW)[1], softmaxes[0])
+
+
+def test_another_activation_and_depth_reach_the_embedding_the_export_and_the_file(tmp_path):
+    import keras
+
+    fitted = small(activation=keras.activations.tanh, widths=[(7, 5, 3), (6, 4, 2)]).fit(X, Y)
+    assert fitted.widths_ == [(7, 5, 3), (6, 4, 2), (7, 5, 3)]
+    assert fitted.embedding_.min() < 0
+    fitted.set_params(activation="relu").save(tmp_path / "tanh.model")  # the fit's own holds
+    loaded = MSAEClust.load(tmp_path / "tanh.model")
+    assert_array_equal(loaded.transform(X), fitted.embedding_)
+    members = [loaded.keras_model(member) for member in range(3)]
+    parts = [keras.Model(m.input, m.get_layer("bottleneck").output)(NEW) for m in members]
+    assert_allclose(np.hstack(parts), fitted.transform(NEW), atol=1e-5)
+
+
+def test_the_literal_engine_runs_here_and_calls_back():
+    import keras
+
+    seen = []
+
+    class Watch(keras.callbacks.Callback):
+        def on_epoch_end(self, epoch, logs):
+            seen.append((self.model.name, epoch, logs["loss"]))
+
+    fitted = small(engine="fit", ensemble_size=1, epochs=2).fit(X, Y, callbacks=[Watch()])
+    (on_all,), (on_labelled,) = fitted.history_.values()
+    assert seen[::2] == [("autoencoder", epoch, on_all[epoch]) for epoch in range(2)]
+    assert seen[1::2] == [("ssae", epoch, on_labelled[epoch]) for epoch in range(2)]
+    with pytest.raises(InputError, match='need engine="fit"'):
+        small().fit(X, Y, callbacks=[Watch()])
+
+
+@pytest.mark.parametrize("step", ["multiresolution_strategy", "name_clusters"])
+def test_an_interrupted_refit_leaves_the_earlier_fit_whole(model, step, monkeypatch):
+    def interrupt(*args, **kwargs):
+        raise KeyboardInterrupt
+
+    before = dict(vars(model))
+    monkeypatch.setattr(f"msaeclust.estimator.clusterer.{step}", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        model.fit(pd.DataFrame(X[:, :5], columns=list("abcde")), CODES)
+    assert vars(model).keys() == before.keys()
+    assert all(vars(model)[name] is value for name, value in before.items())
