@@ -24,7 +24,13 @@ from msaeclust.engine.environment import count_workers
 from msaeclust.engine.stacks import count_steps
 from msaeclust.estimator import forecast
 from msaeclust.estimator.engines import choose_engine
-from msaeclust.estimator.parameters import RULES, Activation, activation_name, count_clusters
+from msaeclust.estimator.parameters import (
+    RULES,
+    Activation,
+    activation_name,
+    column_ranges,
+    count_clusters,
+)
 from msaeclust.estimator.partition import (
     Prototypes,
     clusters_of,
@@ -124,9 +130,17 @@ class MSAEClust(
         self.progress = progress
         self.random_state = random_state
 
-    def fit(self, X: Rows, y: ArrayLike | None = None, *, callbacks: Sequence[object] = ()) -> Self:
+    def fit(
+        self,
+        X: Rows,
+        y: ArrayLike | None = None,
+        *,
+        column_weights: ArrayLike | None = None,
+        callbacks: Sequence[object] = (),
+    ) -> Self:
         """Train the ensemble (Algorithm 2) and cluster its embedding of X.
 
+        `column_weights`, each in (0, 1], scale column j to [0, w_j] instead of the paper's [0, 1].
         With `engine="fit"`, Keras's `callbacks` go to every call of `Model.fit`.
         """
         self.check_parameters()
@@ -134,6 +148,7 @@ class MSAEClust(
             raise InputError('callbacks need engine="fit": the compiled engine has no Model.fit')
         with self._draft() as draft:
             X, draft.classes_, labels = validate_training(draft, X, y, self.unlabelled)
+            draft.data_min_, draft.data_max_ = column_ranges(X, column_weights)
             draft._fit(X, labels, callbacks)
         return self
 
@@ -208,7 +223,6 @@ class MSAEClust(
         if k > len(X):
             raise InputError(f"can't make n_clusters={k} clusters of n_samples={len(X)} rows")
         seed = one_seed(self.random_state)
-        self.data_min_, self.data_max_ = X.min(axis=0), X.max(axis=0)
         self.activation_ = activation_name(self.activation)
         self.embedding_, members = multiresolution_strategy(
             unit_scale(X, self.data_min_, self.data_max_),

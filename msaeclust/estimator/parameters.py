@@ -3,7 +3,9 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from fewlabels.errors import InputError
 from fewlabels.parameters import (
     AMOUNT,
     COUNT,
@@ -26,6 +28,19 @@ def count_clusters(n_clusters: int | None, n_classes: int) -> int:
     if n_clusters is not None:
         return n_clusters
     return n_classes if n_classes > 1 else CLUSTERS_WITHOUT_CLASSES
+
+
+def column_ranges(X: np.ndarray, weights: ArrayLike | None) -> tuple[np.ndarray, np.ndarray]:
+    """The values that each column's scaling takes to 0 and to 1."""
+    low, high = X.min(axis=0), X.max(axis=0)
+    if weights is None:
+        return low, high
+    shares = np.asarray(weights)
+    numbers = shares.shape == low.shape and shares.dtype.kind in "iuf"
+    if not (numbers and np.all((shares > 0) & (shares <= 1))):
+        raise InputError(f"column_weights must be {len(low)} numbers in (0, 1], one a column")
+    stretch = 1 / shares - 1
+    return low, high + (high * stretch - low * stretch)  # exact where the weight is 1
 
 
 def activation_name(activation: object) -> str:

@@ -165,6 +165,17 @@ def test_bad_input_is_refused_before_training(changes, rows, labels, message, mo
         small(**changes).fit(rows, labels)
 
 
+def test_a_columns_weight_is_the_top_of_its_scaled_range():
+    weights = np.linspace(0.3, 1, 8)
+    fitted = small().fit(X, Y, column_weights=weights)
+    scaled = (X - fitted.data_min_) / (fitted.data_max_ - fitted.data_min_)
+    assert_allclose([scaled.min(axis=0), scaled.max(axis=0)], [np.zeros(8), weights])
+    assert_array_equal(fitted.transform(X), fitted.embedding_)
+    for wrong in (weights[1:], weights * 2, weights * 0, weights * np.nan, ["1"] * 8):
+        with pytest.raises(InputError, match="column_weights must be 8 numbers"):
+            small().fit(X, Y, column_weights=wrong)
+
+
 def test_divergence_is_an_error():
     with pytest.raises(InputError, match="diverged"):
         small(learning_rate=1e30).fit(X, Y)
