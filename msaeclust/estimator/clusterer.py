@@ -89,6 +89,9 @@ class MSAEClust(
     history_ : "loss_all" and "loss_labelled", each members x epochs.
     """
 
+    data_min_: np.ndarray
+    data_max_: np.ndarray
+
     def __init__(
         self,
         n_clusters: int | None = None,
