@@ -7,6 +7,7 @@ from pkgutil import resolve_name
 
 import pytest
 from click.testing import CliRunner
+from sklearn.datasets import load_iris
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -32,6 +33,26 @@ def test_reproduce_redraws_everything(package, tmp_path, monkeypatch):
     shown = {path.name for path in (ROOT / "docs" / "figures").glob(f"{package}-figure*.png")}
     assert {path.name for path in written.glob("*.png")} == shown
     assert read(written / f"{package}-claims.md").strip() in read(ROOT / "docs" / "claims.md")
+
+
+def python_blocks(page):
+    return re.findall(r"^```python\n(.*?)^```", read(page), flags=re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize("page", list(filter(python_blocks, PAGES)), ids=lambda path: path.name)
+def test_python_blocks_run(page, tmp_path, monkeypatch, request):
+    """In order, in a folder that holds only the user's files that the pages name."""
+    monkeypatch.chdir(tmp_path)
+    blocks, namespace = python_blocks(page), {"__name__": "__main__"}
+    if "customers.model" in "".join(blocks):
+        table = load_iris(as_frame=True).frame
+        table.to_csv("new.csv", index=False)
+        fit = ["fit", "new.csv", "--label", "target", "-o", "out.csv", "--model", "customers.model"]
+        assert CliRunner().invoke(resolve_name("classtering.cli:main"), fit).exit_code == 0
+    for block in blocks:
+        if "load_dataset(" in block:  # which would download it
+            monkeypatch.setenv("MSAECLUST_DATA", str(request.getfixturevalue("data_folder")))
+        exec(compile(block, page, "exec"), namespace)
 
 
 @each_page

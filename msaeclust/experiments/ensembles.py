@@ -1,6 +1,7 @@
 """MSAEClust's cells. A draw's number seeds its labelled rows, which all methods share, and it."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -13,7 +14,7 @@ from msaeclust.engine.workers import train_members
 from msaeclust.experiments.datasets import scaled_dataset
 from msaeclust.experiments.measures import cka, picture, scores
 from msaeclust.kmeans import best_kmeans
-from msaeclust.member import Member, Settings, Trained
+from msaeclust.member import Engine, Member, Settings, Trained
 from msaeclust.multiresolution import (
     Ensemble,
     bottleneck_edges,
@@ -25,6 +26,7 @@ from msaeclust.multiresolution import (
 
 PAPER_SIZE = 30
 VARIANT_SIZE = 10  # for ablations and deviations
+ON_WORKERS = partial(train_members, progress=False)
 
 
 def ensemble(
@@ -35,17 +37,20 @@ def ensemble(
     clusterings: int,
     changes: dict[str, Json],
     pictured: bool,
+    engine: Engine = ON_WORKERS,
 ) -> list[dict[str, Json]]:
     """MSAEClust. Each size is a prefix of the largest ensemble.
 
     `changes` departs from the paper: the fields of `Settings`, and the options of `_train`.
     """
     X, truth = scaled_dataset(data)
-    settings, options = _split(changes)
+    settings, options = split_changes(changes)
     k, rows = len(np.unique(truth)), []
     for draw in draws:
         labels = draw_labels(truth, per_class, draw)
-        stacked, members = _train(X, labels, max(sizes), settings, one_seed(draw), **options)
+        stacked, members = _train(
+            X, labels, max(sizes), settings, one_seed(draw), engine, **options
+        )
         edges = bottleneck_edges([member.network.weights for member in members])
         for size in sizes:
             embedding = np.ascontiguousarray(stacked[:, : edges[size]])
@@ -57,15 +62,17 @@ def ensemble(
     return rows
 
 
-def similarity(data: str, draw: int, changes: dict[str, Json]) -> dict[str, float]:
+def similarity(
+    data: str, draw: int, changes: dict[str, Json], engine: Engine = ON_WORKERS
+) -> dict[str, float]:
     """Section IV: how alike the embeddings of ten members are, at ten labels a class.
 
     The last loss is a fingerprint of the training, far finer than NMI.
     """
     X, truth = scaled_dataset(data)
-    settings, options = _split(changes)
+    settings, options = split_changes(changes)
     labels = draw_labels(truth, 10, draw)
-    trained = _train(X, labels, VARIANT_SIZE, settings, one_seed(draw), **options).members
+    trained = _train(X, labels, VARIANT_SIZE, settings, one_seed(draw), engine, **options).members
     embeddings = [juxtapose([member.network], X) for member in trained]
     return {
         "cka": round(float(np.mean([cka(*pair) for pair in combinations(embeddings, 2)])), 5),
@@ -73,7 +80,7 @@ def similarity(data: str, draw: int, changes: dict[str, Json]) -> dict[str, floa
     }
 
 
-def _split(changes: dict[str, Json]) -> tuple[Settings, dict[str, bool]]:
+def split_changes(changes: dict[str, Json]) -> tuple[Settings, dict[str, bool]]:
     options = {name: on for name, on in changes.items() if not hasattr(Settings, name)}
     return Settings(**{name: changes[name] for name in changes.keys() - options}), options
 
@@ -84,22 +91,23 @@ def _train(
     size: int,
     settings: Settings,
     seed: int,
+    engine: Engine,
     equal_widths: bool = False,
     full_first_layer: bool = False,
     bottleneck_floor: bool = True,
     one_order: bool = False,
 ) -> Ensemble:
-    """Algorithm 2, on the compiled engine."""
+    """Algorithm 2, with the ablations' changes."""
     d = X.shape[1]
     widths = [(3 * d // 4, 3 * d // 8)] if equal_widths else None  # the middle of the two ranges
     if full_first_layer:  # the width that [d/2, d] allows and [d/2, d) doesn't, in every member
         streams = member_streams(seed, size)
         widths = [(d, draw_widths(d, rng, bottleneck_floor).bottleneck) for rng in streams]
 
-    def engine(X: np.ndarray, members: Sequence[Member], settings: Settings) -> list[Trained]:
+    def reordering(X: np.ndarray, members: Sequence[Member], settings: Settings) -> list[Trained]:
         if one_order:  # as Keras 3 shuffles arrays on TensorFlow
             members = [m._replace(orders=[next(iter(m.orders))] * settings.epochs) for m in members]
-        return train_members(X, members, settings, progress=False)
+        return engine(X, members, settings)
 
     return multiresolution_strategy(
         X,
@@ -109,5 +117,5 @@ def _train(
         settings,
         widths=widths,
         bottleneck_floor=bottleneck_floor,
-        engine=engine,
+        engine=reordering,
     )
