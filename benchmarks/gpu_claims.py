@@ -33,13 +33,23 @@ def wanted_cells(study, draws):
         for look in judgement.open_looks():
             for draw in range(min(draws, look.comparison.most_draws or draws)):
                 cells += study.results.trace(partial(look.comparison.of_draw, draw))[1]
-    return [
+    cells = [
         cell
         for cell in study.results.missing(cells)
         if cell.function in (ensemble, similarity)
         and cell not in SENTINELS
         and study.selection.admits(cell)
     ]
+    return [cell for cell in cells if not any(holds(other, cell) for other in cells)]
+
+
+def holds(larger, cell):
+    """Whether `larger` is the same ensemble with more sizes, and so serves for both."""
+    ours, theirs = larger.settings, cell.settings
+    same = all(
+        ours.get(name) == theirs.get(name) for name in ("data", "per_class", "draws", "changes")
+    )
+    return same and cell.function is ensemble and set(theirs["sizes"]) < set(ours["sizes"])
 
 
 def groups_of(cells):
