@@ -17,7 +17,7 @@ type Marker = Name | None
 
 _PLAIN = {"?", "unlabeled", "unlabelled", "nolabel", "notlabeled", "notlabelled", "unannotated"}
 # R writes NA for a missing label, and an atlas writes it for North America.
-_DOUBTFUL = {"", "-", "--", "na", "nan", "null", "nil", "none", "missing", "blank", "unknown"}
+_DOUBTFUL = {"", "-", "--", "~", "na", "nan", "null", "nil", "none", "missing", "blank", "unknown"}
 _DOUBTFUL |= {"unk", "unassigned", "unclassified", "undefined", "notavailable", "tbd", "todo"}
 
 
@@ -60,7 +60,7 @@ def find_markers[Value: Name](
         return Markers(names, [])
     notes = []
     if "+" in counts:
-        doubtful = [name for name in doubtful if name not in ("-", "--")]
+        doubtful = [name for name in doubtful if name not in ("-", "--", "~")]
     by_word = Counter[str]()
     for name in doubtful:
         by_word[_key(name)] += counts[name]

@@ -11,11 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fewlabels.errors import InputError
-from fewlabels.tables.table import Table, as_text
+from fewlabels.tables.table import Declared, Table, as_text
 
 EMPTY_WORDS = ("", "?", "-", "--", ".", "na", "n/a", "nan", "null", "#n/a", "<na>")
 _GROUPING = {".": ",", ",": "."}
 _TRIAL_CELLS = 200
+_BLANK = pa.scalar("")
 _NUMERALS = "0123456789.,+-"
 _WITH_UNIT = re.compile(r"[-+]?[\d.,]+ ?((?:[^\W\d_]|°)[^\s\d]{0,7})")
 _MULTIPLIERS = ("k", "K", "M", "bn")
@@ -37,10 +38,15 @@ class NumberReader:
     ) -> None:
         self.table = table
         self.missing = missing
+        self._openings: dict[str, str] = {}
         self.marks = (decimal,) if decimal else (".", ",")
-        self.empty = pa.array([*EMPTY_WORDS, *(word.strip().lower() for word in missing)])
+        self._empty_words = [*EMPTY_WORDS, *(word.strip().lower() for word in missing)]
+        self.empty = pa.array(self._empty_words)
         infinities = [float(word) for word in missing if re.fullmatch("(?i)-?inf(inity)?", word)]
-        self.missing_numbers = np.append(_parse(self.empty, decimal or ".", ""), infinities)
+        numbers = (
+            _parse(self.empty[len(EMPTY_WORDS) :], decimal or ".", "").tolist() if missing else []
+        )
+        self.missing_numbers = [*numbers, *infinities]
         self._comma_is_evident = not decimal and self._is_evident(",")
         self.expect_comma = expect_comma or table.separator == ";" or self._comma_is_evident
         self.met_comma = False
@@ -54,13 +60,14 @@ class NumberReader:
             mark = next(iter(readings))
         self.met_comma |= mark == "," and bool(np.isfinite(readings[mark]).any())
         values = readings[mark]
-        filled &= ~np.isin(values, self.missing_numbers)
+        for number in self.missing_numbers:
+            filled &= values != number
         known = filled & np.isfinite(values)
         return np.where(known, values, np.nan), filled & ~known
 
     def unit(self, name: str) -> str:
         """The unit, such as "kg", that follows most of a column's numbers, if there is one."""
-        if not pa.types.is_string(self.table.columns[name].type):
+        if not re.search(r"[^-+\d.,\n]", self._opening(name)):
             return ""
         sample = self._sample(name)
         worded = sample.filter(pc.not_equal(pc.ascii_trim(sample, _NUMERALS), "")).to_pylist()
@@ -68,6 +75,22 @@ class NumberReader:
         unit, count = max(units.items(), key=lambda pair: pair[1], default=("", 0))
         # A few values, such as 2WD and 4WD, are categories.
         return unit if count > max(len(sample) / 2, 5) and unit not in _MULTIPLIERS else ""
+
+    def holds_only_words(self, name: str) -> bool:
+        """A shortcut: each filled cell starts with a letter, and not each means "empty"."""
+        first = self._opening(name).partition("\n")[0].strip().lower()
+        if not first[:1].isalpha() or first in self._empty_words:
+            return False
+        initials = pc.utf8_slice_codeunits(self.table.columns[name], 0, 1)
+        return all(c.isalpha() for c in pc.unique(initials).to_pylist() if c)
+
+    def _opening(self, name: str) -> str:
+        """A column's first cells, if they are text. Most columns need no closer look."""
+        if name not in self._openings:
+            cells = self.table.columns[name][:_TRIAL_CELLS]
+            is_text = pa.types.is_string(cells.type)
+            self._openings[name] = "\n".join(filter(None, cells.to_pylist())) if is_text else ""
+        return self._openings[name]
 
     def _sample(self, name: str) -> pa.Array:
         return _tidy(pc.unique(as_text(self.table.columns[name][:_TRIAL_CELLS])))
@@ -100,7 +123,8 @@ class NumberReader:
             if pc.match_substring(text, ".").true_count:
                 return {}
             text = pc.replace_substring(text, ",", ".")
-        text = pc.if_else(pc.equal(text, ""), None, text)
+        if (blank := pc.equal(text, _BLANK)).true_count:
+            text = pc.if_else(blank, None, text)
         with suppress(pa.ArrowInvalid):
             _floats(text[:_TRIAL_CELLS])  # Failing is slow, so fail early.
             return {mark: _floats(text)}
@@ -125,10 +149,10 @@ class NumberReader:
 
     def _is_evident(self, mark: str) -> bool:
         """Whether a column of numbers has a cell that only this decimal mark can explain."""
-        for name, cells in self.table.columns.items():
-            sample = self._sample(name) if pa.types.is_string(cells.type) else None
-            if sample and pc.any(pc.match_substring(sample, mark)).as_py():
-                unit = self.unit(name)
+        for name in self.table.columns:
+            is_listed = self.table.declared.get(name, Declared()).lists_values
+            if mark in self._opening(name) and not is_listed:
+                sample, unit = self._sample(name), self.unit(name)
                 ours, theirs = (
                     np.isfinite(_parse(sample, m, unit)) for m in (mark, _GROUPING[mark])
                 )

@@ -108,12 +108,14 @@ def results_among(names: Sequence[str]) -> list[str]:
 
 
 def name_key(name: str) -> str:
-    """A column name without its letter case, spacing, underscores and comment mark."""
-    return re.sub(r"^#(?=\s*\w)|[\s_]", "", unicodedata.normalize("NFKC", name)).casefold()
+    """A column name without its letter case, spacing, underscores, quotes and comment mark."""
+    return re.sub(r"^#(?=\s*\w)|^'+|'$|[\s_]", "", unicodedata.normalize("NFKC", name)).casefold()
 
 
 def as_text(cells: pa.Array) -> pa.Array:
     """Cells of any type as text, with "" for an empty one."""
+    if pa.types.is_string(cells.type) and not cells.null_count:
+        return cells
     if pa.types.is_floating(cells.type):
         cells = pc.if_else(pc.is_nan(cells), None, cells)
         with suppress(pa.ArrowInvalid):  # Or else a long identifier would get an exponent.

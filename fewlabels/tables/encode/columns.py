@@ -17,8 +17,11 @@ from fewlabels.tables.table import Declared, Table, as_text, counted
 
 MAX_CATEGORIES = 200
 FEW_NUMBERS = 15
-_CODE = re.compile(r"(?![A-Za-z]?[a-z]+\.? )[A-Za-z].*\d.*|\d+(?![KMB]$)[A-Z]+\d*")
-_FAILED_NUMBER = re.compile(r"(?i)#.*[!?]|[-+]?inf(inity)?")
+# PC 17599, 85123A, 12b and 02134-1001 are codes. "about 5", 5K and 10-20 are amounts.
+_CODE = re.compile(
+    r"(?![A-Za-z]?[a-z]+\.? )[A-Za-z].*\d.*|\d+(?![KMB]$)([A-Z]+\d*|[a-c])|\d{5,}-\d{1,4}"
+)
+_FAILED_NUMBER = re.compile(r"(?i)#.*[!?]|[-+]?inf(inity)?|.*\d[.,]{2}\d*")
 
 
 @dataclass(frozen=True)
@@ -65,10 +68,12 @@ def plan_column(table: Table, numbers: NumberReader, name: str, told: str | None
         return [LeftOut(name, "--ignore")]
     if told == "categorical":
         return [_category(name, cells, numbers.missing)]
-    if told is None and (reason := declared.left_out or roles.evident_reason(name, cells)):
-        return [LeftOut(name, reason)]
+    if told is None and declared.left_out:
+        return [LeftOut(name, declared.left_out)]
     kind = told or declared.kind
-    if kind in ("categorical", "text"):
+    if not (told or declared.lists_values) and (reason := roles.evident_reason(name, cells)):
+        return [LeftOut(name, reason)]
+    if kind in ("categorical", "text") or (kind is None and numbers.holds_only_words(name)):
         return _plan_words(name, cells, numbers.missing, kind)
     unit = numbers.unit(name)
     values, stray = numbers.read(name, unit)
@@ -97,14 +102,19 @@ def refuse_strays(table: Table, name: str, stray: np.ndarray, options: str) -> N
 
 def _is_broken_number(cells: pa.Array, known: np.ndarray, stray: np.ndarray) -> bool:
     """Whether the words among a column's numbers are slips, and not categories or codes."""
+    if not len(known):
+        return False
     words, n_numbers = pc.unique(as_text(cells.filter(stray))), len(np.unique(known))
     if len(known) < stray.sum() and n_numbers <= 3 * len(words):
         return False
     sample = [word.strip() for word in words[:100].to_pylist()]
-    if n_numbers <= min(FEW_NUMBERS, len(known) / 2):
+    # Such as chromosomes 1 to 22, X and Y.
+    are_letters = len(sample) > 1 and all(re.fullmatch("[A-Z]{1,2}", word) for word in sample)
+    if n_numbers <= min(FEW_NUMBERS * (2 if are_letters else 1), len(known) / 2):
         return any(map(_FAILED_NUMBER.fullmatch, sample))
     are_codes = sum(bool(_CODE.fullmatch(word)) for word in sample) > len(sample) / 2
-    return not (are_codes and len(words) >= max(5, n_numbers / 20))
+    have_one_length = known.min() >= 10_000 and np.ptp(np.floor(np.log10(known))) == 0
+    return not (are_codes and len(words) >= (3 if have_one_length else max(5, n_numbers / 20)))
 
 
 def _has_leading_zeros(cells: pa.Array) -> bool:

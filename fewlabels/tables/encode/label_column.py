@@ -42,7 +42,8 @@ def read_labels(
         return LabelColumn(np.full(len(table.rows), None), 0, [note])
     cells = table.columns[name]
     words = read_words(cells)
-    merged, notes = _merge_spellings(words.counts(), case)
+    listed = table.declared.get(name, Declared()).lists_values
+    merged, notes = _merge_spellings(words.counts(), case, listed)
     words = Words([merged.get(word, word) for word in words.distinct], words.code)
     counts = words.counts()
     marker = "auto" if unlabelled is None else merged.get(tidy(unlabelled), tidy(unlabelled))
@@ -53,7 +54,6 @@ def read_labels(
         return table.where(name, int(np.argmax(words.code == words.distinct.index(str(word)))))
 
     minus_one = minus_one_in(cells.drop_null()[:1])
-    listed = table.declared.get(name, Declared()).lists_values
     n_blank = len(table.rows) - counts.total()
     markers = find_markers(counts, n_blank, marker or unlabelled, minus_one, where, listed)
     distinct = ["" if word in markers.names else word for word in words.distinct]
@@ -69,12 +69,16 @@ def read_labels(
     return LabelColumn(y, len(names), notes, marker_beside(names, marker or "auto"))
 
 
-def _merge_spellings(counts: Counter[str], case: str | None) -> tuple[dict[str, str], list[str]]:
+def _merge_spellings(
+    counts: Counter[str], case: str | None, listed: bool
+) -> tuple[dict[str, str], list[str]]:
     """Each label's commonest spelling, and a note on each that has several."""
     merged: dict[str, str] = {}
     notes = []
     for variants in case_variants(counts) if case != "keep" else []:
         if case is None and case_may_matter(variants):
+            if listed:
+                continue
             raise InputError(
                 f"The labels {listing(variants)} differ only in letter case. Use --label-case keep "
                 "if they are different classes, or --label-case merge if they are one"

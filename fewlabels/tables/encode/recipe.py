@@ -214,12 +214,13 @@ def _encode_category(
 ) -> list[str]:
     code_of = {value: code for code, value in enumerate(column.values)}
     code_of |= {alias: code_of[value] for alias, value in column.aliases.items()}
-    folded = {word_key(value): value for value in column.values}
+    # In model files of format 1, a value may still have its quotes or a formula's apostrophe.
+    folded = {word_key(value.strip("'")): value for value in column.values}
 
     def code(word: str) -> int:
         if word in code_of:
             return code_of[word]
-        alike = folded.get(word_key(word))
+        alike = folded.get(word_key(word.strip("'")))
         return -1 if alike is None or case_may_matter([word, alike]) else code_of[alike]
 
     cells = table.columns[name]

@@ -23,9 +23,9 @@ _DATES = dict.fromkeys(
     ("date", "datetime", "timestamp"), ((2e4, 6e4), (1.8e7, 2.2e7), (3e8, 4e9), (3e11, np.inf))
 )
 _THINGS = "account|case|customer|cust|employee|invoice|item|order|patient|phone|product|record|row"
-_THINGS += "|sample|serial|student|subject|ticket|user"
+_THINGS += "|sample|serial|student|subject|ticket|user|code|id"
 _SERIAL_NAME = re.compile(
-    rf"(^| )(no|nr|key|code|row|serial|account|unnamed|#)$|^index level$"
+    rf"(^| )(no|nr|key|code|row|row ?names?|serial|account|unnamed|#)$|^index level$"
     rf"|(^|(^| )({_THINGS}) ?)(id|num|number|index)$"
 )
 
@@ -43,31 +43,35 @@ def evident_reason(name: str, cells: pa.Array) -> str | None:
     if pa.types.is_string(cells.type):
         sample = list(filter(None, cells[:: len(cells) // 50 + 1].to_pylist()))
         sample = sample or list(filter(None, pc.unique(cells)[:50].to_pylist()))
-        if 2 * sum(bool(_DATE.match(cell)) for cell in sample) > len(sample):
+        if 2 * len(list(filter(_DATE.match, sample))) > len(sample):
             return "date or time"
     return None
 
 
 def reason_among_numbers(table: Table, name: str, known: np.ndarray) -> str | None:
     """Why to leave out a column of numbers, whose filled cells are `known`."""
-    last_word, whole = _words(name).rpartition(" ")[2], known % 1 == 0
+    last_word, whole = _last_word(name), known == np.floor(known)
     is_key = whole.all() and _within(known, _KEYS.get(last_word, ()))
     # "Has phone" and "up to date" are answered with yes or no.
     if (is_key or _within(known, _DATES.get(last_word, ()))) and len(np.unique(known)) > 3:
         return "identifier" if is_key else "date or time"
     # R's row names are 7 and 7.1 where a row was drawn twice.
     counts = whole.all() or (name == "unnamed 1" and whole.mean() > 0.5)
-    is_distinct = counts and len(np.unique(known)) == len(table.rows)
-    return "identifier" if is_distinct and _is_serial(table, name, known) else None
+    if not counts or (n_distinct := len(np.unique(known))) < 0.9 * len(table.rows):
+        return None
+    is_named = _SERIAL_NAME.search(_words(name)) or name == "...1"  # readr's name for row names
+    is_serial = is_named or (n_distinct == len(table.rows) and _is_serial(table, name, known))
+    return "identifier" if is_serial else None
 
 
 def holds_keys(name: str, distinct: pa.Array) -> bool:
     """Whether text is named like a key or a date, and has their digits, unlike "iPhone"."""
-    last_word = _words(name).rpartition(" ")[2]
+    last_word = _last_word(name)
     if last_word not in _KEYS | _DATES or len(distinct) <= 3:
         return False
     digits = r"\d" if last_word in ("id", "uuid", "identifier") else r"\d.*\d.*\d"
-    return 2 * pc.match_substring_regex(distinct, digits).true_count > len(distinct)
+    sample = distinct[:1000]
+    return 2 * pc.match_substring_regex(sample, digits).true_count > len(sample)
 
 
 def sequence_length(distinct: pa.Array) -> int:
@@ -84,14 +88,18 @@ def _words(name: str) -> str:
     return " ".join(re.findall(r"[^\W\d_]+|#", spaced)).lower()
 
 
+def _last_word(name: str) -> str:
+    """What the column holds, which in "sales to date" or "spent on phone" is not the last word."""
+    *before, last = _words(name).split(" ")
+    return "" if len(before) > 1 and before[-1] in ("to", "on", "per", "since") else last
+
+
 def _within(values: np.ndarray, ranges: tuple[tuple[float, float], ...]) -> bool:
     return any(low <= values.min() and values.max() <= high for low, high in ranges)
 
 
 def _is_serial(table: Table, name: str, values: np.ndarray) -> bool:
-    """Distinct whole numbers are named like a key, count the rows, or are long and start alike."""
-    if _SERIAL_NAME.search(_words(name)):
-        return True
+    """Distinct whole numbers count the rows, or are long and start alike."""
     counts_rows = np.ptp(values) == len(values) - 1 and values.min() in (0, 1)
     steps, is_first = np.diff(values), name == next(iter(table.columns))
     runs_on = (steps == 1).all() or (is_first and (steps > 0).all() and np.median(steps) <= 2)

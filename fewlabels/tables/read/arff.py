@@ -67,12 +67,18 @@ def _read_header(lines: list[tuple[int, str]], source: str) -> list[_Attribute]:
         else:
             raise InputError(f"{source}: the type in {shorten(line, 80)!r} is not supported")
         attributes.append(_Attribute(_unquoted(found[1]), declared, zero))
-    outputs = re.search(r"(?im)^@outputs?\s+(.*)", header)
-    classes = _split(outputs[1]) if outputs else []
-    return [
-        a._replace(declared=a.declared._replace(left_out=CLASS_COLUMN)) if a.name in classes else a
-        for a in attributes
-    ]
+    keel = {k.lower(): _split(v) for k, v in re.findall(r"(?im)^@(in|out)puts?\s+(.*)", header)}
+    inputs, names = set(keel.get("in", ())), {attribute.name for attribute in attributes}
+    unused = names - inputs if inputs and inputs <= names else set()
+
+    def with_role(name: str, declared: Declared, zero: str) -> _Attribute:
+        if name in keel.get("out", ()):
+            declared = declared._replace(left_out=CLASS_COLUMN)
+        elif name in unused:
+            declared = declared._replace(left_out="declared no input")
+        return _Attribute(name, declared, zero)
+
+    return [with_role(*attribute) for attribute in attributes]
 
 
 def _rows(lines: list[tuple[int, str]], zeros: list[str], source: str) -> Iterator[list[str]]:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from fewlabels.errors import InputError
 from fewlabels.tables.guard import unguard
-from fewlabels.tables.read.totals import ends_in_totals
+from fewlabels.tables.read.totals import rows_without_totals
 from fewlabels.tables.table import Declared, Table, as_text, counted, listing, results_among
 
 
@@ -84,9 +84,10 @@ def assemble_sheet(grid: Grid, may_be_guarded: bool = True) -> Table:
         for name, cells in table.columns.items()
         if name not in unnamed or filled[name][kept].any()
     }
-    if ends_in_totals(list(columns.values())):
-        notes.append(f"Skipped row {table.rows[kept[-1]]}, which holds totals.")
-        columns, kept = {name: cells[:-1] for name, cells in columns.items()}, kept[:-1]
+    records = rows_without_totals(list(columns.values()))
+    for row in table.rows[np.delete(kept, records)]:
+        notes.append(f"Skipped row {row}, which belongs to the totals.")
+    columns, kept = {name: cells[records] for name, cells in columns.items()}, kept[records]
     return replace(table, columns=columns, rows=table.rows[kept], notes=notes)
 
 
@@ -120,7 +121,7 @@ def _count_footnotes(columns: Sequence[pa.Array], kept: np.ndarray) -> int:
 def _filled(cells: pa.Array) -> np.ndarray:
     """Dashes only rule a line."""
     if pa.types.is_string(cells.type):
-        filled = pc.not_equal(pc.utf8_trim(as_text(cells), " \t\xa0-\x1a"), "")
+        filled = pc.not_equal(pc.utf8_trim(as_text(cells), " \t\xa0-"), "")
     else:
         filled = pc.is_valid(cells)
     return filled.to_numpy(zero_copy_only=False)

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import batched, chain, islice
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
@@ -29,8 +30,10 @@ def read_delimited(text: Text, layout: Layout) -> Table:
     separator = layout.separator or dialect.find_separator(text.data, sample)
     data = dialect.blank_comments(text.data, separator, sample, layout.header_row)
     data = dialect.double_escaped_quotes(data, separator)
+    data = dialect.double_single_quotes(data, separator)
     if separator == dialect.SPACES:
-        data = dialect.squeeze(data, separator)
+        printed = dialect.cut_printed(data)
+        data, separator = (printed, "\t") if printed else (dialect.squeeze(data, " "), " ")
     try:
         grid = _read(text._replace(data=data), separator, layout)
     except InputError as error:
@@ -53,7 +56,7 @@ def _read(text: Text, separator: str, layout: Layout, whole_rows: bool = False) 
     records = _records(data, separator, source)
     head = take_head(records, layout)
     start = find_start(head, layout, source)
-    (header, skip), declared = read_declarations(start, head, source)
+    (header, skip), declared = read_declarations(start, head, layout, source)
     lengths = {len(row) for row in head[skip:] if "".join(row).strip()}
     header = _unmarked(header, separator, max(lengths, default=0))
     is_short = bool(header) and lengths == {len(header) + 1}
@@ -61,7 +64,7 @@ def _read(text: Text, separator: str, layout: Layout, whole_rows: bool = False) 
         lengths = {len(row) - (row[-1:] == [""]) for row in head[skip:]}
     width = len(header) + is_short if header else max(lengths)
     refuse_over(MAX_FEATURES, width, f"columns in {source}")
-    refuse_over(MAX_CELLS, width * data.count(b"\n"), f"cells in {source}")
+    refuse_over(MAX_CELLS, width * _count(data, "\n"), f"cells in {source}")
     columns = _parse_regular(data, separator, width, skip)
     if columns is None:
         names = header or [str(number) for number in range(1, width + 1)]
@@ -122,7 +125,7 @@ def _records(data: bytes, separator: str, source: str) -> Iterator[list[str]]:
 
 def _parse_regular(data: bytes, separator: str, width: int, skip: int) -> list[pa.Array] | None:
     """Arrow's fast parser, for a file with tidy quotes and `width` cells in every row."""
-    if b'"' in data and (data.count(b'"') % 2 or f'{separator} "'.encode() in data):
+    if b'"' in data and (_count(data, '"') % 2 or f'{separator} "'.encode() in data):
         return None
     names = [str(position) for position in range(width)]
     try:
@@ -139,6 +142,11 @@ def _parse_regular(data: bytes, separator: str, width: int, skip: int) -> list[p
     except pa.ArrowInvalid:
         return None
     return [column.combine_chunks() for column in parsed.columns]
+
+
+def _count(data: bytes, character: str) -> int:
+    """Several times as fast as `bytes.count`."""
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(character)))
 
 
 def _needed(names: list[str], label: str | None) -> int:

@@ -9,6 +9,7 @@ from itertools import islice
 from statistics import median_low
 
 import clevercsv
+import numpy as np
 
 from fewlabels.tables.read.layout import COMMENT_MARKS, HEAD_ROWS, NUMBER, Row
 from fewlabels.tables.read.text import lines_of
@@ -18,8 +19,7 @@ SPACES = " "  # As a separator, it stands for any run of spaces and tabs.
 _DELIMITERS = ",;\t|"
 _SAMPLE_CHARACTERS = 20_000
 _EXCELS_HINT = re.compile(rb"sep=([\t -~])\r?\n")
-_OUR_HEADER = re.compile('"?([,;\t|])"?'.join(RESULT_COLUMNS).encode())
-_MARKED_LINE = re.compile(rb"\n *(#+|%+|//+)([^\r\n]*)")
+_MARKED_LINE = re.compile(rb"\n *+(#+|%+|!+|//+)([^\r\n]*)")
 _SPACED_NUMBERS = re.compile(r"(^|\t) *[-+]?[\d.]+ +(?!\d{3}\b)[-+]?[\d.]+(\s|$)")
 
 
@@ -37,7 +37,7 @@ def sample_lines(data: bytes, header_row: int | None) -> list[str]:
 
 def find_separator(data: bytes, sample: Sequence[str]) -> str:
     text = "".join(sample)
-    if declared := _EXCELS_HINT.match(data) or _OUR_HEADER.search(data, 0, 1_000_000):
+    if declared := _EXCELS_HINT.match(data) or _our_header(data):
         return declared[1].decode()
     found = ","
     if any(delimiter in text for delimiter in _DELIMITERS):
@@ -45,6 +45,11 @@ def find_separator(data: bytes, sample: Sequence[str]) -> str:
             dialect = clevercsv.Detector().detect(text, delimiters=list(_DELIMITERS))
             found = (dialect and dialect.delimiter) or found
     return SPACES if sample and _is_spaced(sample, found) else found
+
+
+def _our_header(data: bytes) -> re.Match[bytes] | None:
+    """The names that a command adds to its output, with their separator."""
+    return re.search('"?([,;\t|])"?'.join(RESULT_COLUMNS).encode(), data[:1_000_000])
 
 
 def _is_spaced(sample: Sequence[str], rival: str) -> bool:
@@ -81,6 +86,26 @@ def _is_even(rows: Sequence[Row]) -> bool:
     )
 
 
+def cut_printed(data: bytes) -> bytes | None:
+    """Cut by position a table that R or pandas printed, if its spaces alone would mislead.
+
+    Its lines have one length, and a cell may be blank or hold spaces. Tabs divide the result.
+    """
+    if b"\t" in data or len({len(line) for line in islice(lines_of(data), 9) if line.strip()}) > 2:
+        return None
+    lines = [line.rstrip("\r\n") for line in lines_of(data)]
+    filled = list(filter(str.strip, lines))
+    if len(filled) < 3 or len(set(map(len, filled))) > 1:
+        return None
+    ink = np.array(filled).view(np.uint32).reshape(len(filled), -1) != ord(" ")
+    n_words = np.diff(ink, prepend=False, append=False).sum(axis=1) // 2
+    spans = np.flatnonzero(np.diff(ink.any(axis=0), prepend=False, append=False)).reshape(-1, 2)
+    if (n_words == len(spans)).all() or len(spans) < n_words.min() or b'"' in data:
+        return None
+    cuts = [slice(*span) for span in spans.tolist()]
+    return "\n".join("\t".join(line[cut].strip() for cut in cuts) for line in lines).encode()
+
+
 def squeeze(data: bytes, separator: str) -> bytes:
     """Outside quotes, make each run of spaces and tabs, or else of tabs, one `separator`."""
     one = separator.encode()
@@ -108,7 +133,8 @@ def blank_comments(
 
     A marked line stays if it could be a row, such as "#7,1.5,red", or the header.
     """
-    if not any(mark.encode() in data for mark in COMMENT_MARKS):
+    has_marks = any(mark[0].encode() in data for mark in COMMENT_MARKS)
+    if not (has_marks and (_MARKED_LINE.match(b"\n" + data[:100]) or _MARKED_LINE.search(data))):
         return data
 
     def cells_of(line: str) -> list[str]:
@@ -120,7 +146,7 @@ def blank_comments(
     rows = list(map(cells_of, sample))
     width, usual_numbers = _usual_width(rows), median_low(map(n_numbers, rows))
     data = b"\n" + data
-    top = re.match(rb"(\s*\n *(?:#|%|//)[^\n]*)*+", data)
+    top = re.match(rb"(\s*\n *(?:[#%!]|//)[^\n]*)*+", data)
     top_end = top.end() if top and re.compile(rb"\S").search(data, top.end()) else 0
     number = quotes = end = 0
 
@@ -145,9 +171,21 @@ def blank_comments(
     return _MARKED_LINE.sub(replacement, data)[1:]
 
 
+def double_single_quotes(data: bytes, separator: str) -> bytes:
+    """Weka quotes 'a cell' so. It is taken so only if every cell that opens with ' is closed."""
+    if b"'" not in data or b'"' in data or _our_header(data):
+        return data
+    edge = re.escape(separator).encode() + rb"\r\n"
+    opening = rb"'(?<![^%b]')" % edge
+    quoted = re.compile(rb"%b((?:\\.|[^'\\\n])*+)'(?![^%b])" % (opening, edge))
+    if re.search(opening, quoted.sub(b"", data)):
+        return data
+    return quoted.sub(lambda cell: b'"%b"' % re.sub(rb"\\(['%\\])", rb"\1", cell[1]), data)
+
+
 def double_escaped_quotes(data: bytes, separator: str) -> bytes:
     r"""R's write.table gives \" for "". It is taken so only if the text is not valid CSV."""
-    if rb"\"" in data:
+    if b"\\" in data and rb"\"" in data:
         try:
             for _ in csv.reader(lines_of(data), delimiter=separator, strict=True):
                 pass

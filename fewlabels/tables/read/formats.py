@@ -21,12 +21,13 @@ from fewlabels.tables.table import Table
 
 _BY_EXTENSION = {".parquet": read_parquet, ".pq": read_parquet, ".npy": read_npy}
 _BY_EXTENSION |= dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), read_workbook)
+_FOREIGN_EXTENSIONS = (".yaml", ".yml", ".toml", ".sql", ".tex", ".rtf", ".slk", ".dif")
 # How text that is no table begins.
 _FOREIGN = {
     "JSON": rb'\s*(\{\s*"[^\n]*":|\[\s*(\{\s*"|\[\s*["\d-]))',
     "XML or HTML": rb"(?i)\s*<(\?xml|!doctype|html|table|\w+>\s*<)",
     "Matrix Market": rb"%%MatrixMarket",
-    "R": rb"RD[AX]\d\n|structure\(",
+    "R": rb"RD[AX]\d\n|structure\((list|c)\(",
 }
 
 
@@ -37,13 +38,23 @@ def read_table(source: str | Path | pd.DataFrame, layout: Layout | None = None) 
     path = Path(source)
     refuse_over(MAX_TABLE_BYTES, path.stat().st_size, f"bytes in {path.name}")
     reader = _BY_EXTENSION.get(path.suffix.lower(), _read_any_text)
+    if path.suffix.lower() == ".xls" and not _is_workbook(path):
+        reader = _read_any_text
     try:
         return reader(path, layout or Layout())
     except (CalamineError, pa.ArrowException, zipfile.BadZipFile) as error:
         raise InputError(f"Cannot read {path.name} as a {path.suffix} file: {error}") from error
 
 
+def _is_workbook(path: Path) -> bool:
+    """Many programs call their text .xls, so that Excel opens it."""
+    with path.open("rb") as file:
+        return file.read(2) in (b"\xd0\xcf", b"PK")
+
+
 def _read_any_text(path: Path, layout: Layout) -> Table:
+    if path.suffix.lower() in _FOREIGN_EXTENSIONS:
+        raise unsupported(path.name, path.suffix)
     text = read_text(path, layout.encoding)
     for name, opening in _FOREIGN.items():
         if re.match(opening, text.data):

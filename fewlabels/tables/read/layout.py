@@ -14,7 +14,7 @@ from fewlabels.tables.table import name_key, results_among
 
 type Row = Sequence[str]
 HEAD_ROWS = 100
-COMMENT_MARKS = ("#", "%", "//")
+COMMENT_MARKS = ("#", "%", "!", "//")
 NUMBER = re.compile(r"[-+(]?[$€£¥]?[\d.,]*\d\.?([eE][-+]?\d+)?( ?[%$€£¥)]| ?°\w)?")
 _JUDGED_COLUMNS = 50
 

@@ -19,8 +19,9 @@ _ROW = re.compile(r"\s*([^\s:,;|]+(,\d+)*\s+)?(qid:\d+\s+)?\d+:[-+.\deE]+(\s+\d+
 
 def is_libsvm(text: Text) -> bool:
     """The first line that has more than a label has pairs of index and value."""
-    lines = (line for line in lines_of(text.data) if len(line.partition("#")[0].split()) > 1)
-    matches = [bool(_ROW.match(line)) for line in islice(lines, HEAD_ROWS // 10)]
+    lines = islice((line for line in lines_of(text.data) if line[0] not in "#\r\n"), HEAD_ROWS)
+    longer = (line for line in lines if len(line.partition("#")[0].split(maxsplit=1)) > 1)
+    matches = [bool(_ROW.match(line)) for line in islice(longer, HEAD_ROWS // 10)]
     return sum(matches) > len(matches) / 2 and matches[0]
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from fewlabels.tables.read.layout import Row, Start
+from fewlabels.tables.read.layout import NUMBER, Layout, Row, Start
 from fewlabels.tables.table import CLASS_COLUMN, Declared
 
 _TYPES = {"continuous": "numeric", "discrete": "categorical", "string": "text"}
@@ -15,26 +15,45 @@ _PREFIX = re.compile(r"([cmiw]?)([CDST]?)([cmiw]?)(?<=\w)#(?=\S)")
 
 
 def read_declarations(
-    start: Start, head: Sequence[Row], source: str
+    start: Start, head: Sequence[Row], layout: Layout, source: str
 ) -> tuple[Start, list[Declared]]:
     """Where the data really start, and what Orange says of each column if it wrote the file."""
-    names, skip = start
     is_tab = ".tab" in source.lower()
-    if names and len(below := head[skip : skip + 2]) == 2:
-        types, roles = ([cell.strip() for cell in row] for row in below)
-        spelt_out = {"continuous", "discrete"} & set(types) or {"class", "meta"} & set(roles)
-        is_valid = (
-            any(types) and all(map(_TYPE.fullmatch, types)) and all(map(_ROLE.fullmatch, roles))
-        )
-        if is_valid and (spelt_out or is_tab):
-            pairs = zip_longest(types, roles, fillvalue="")
-            return Start(names, skip + 2), [_declared(*pair) for pair in pairs]
-    prefixes = list(map(_PREFIX.match, names))
-    if sum(map(bool, prefixes)) < (1 if is_tab else max(len(names) / 2, 2)):
-        return start, []
-    names = [name[p.end() :] if p else name for name, p in zip(names, prefixes, strict=True)]
+    return _from_rows(start, head, is_tab) or _from_names(start, layout, is_tab) or (start, [])
+
+
+def _from_rows(
+    start: Start, head: Sequence[Row], is_tab: bool
+) -> tuple[Start, list[Declared]] | None:
+    names, skip = start
+    rows = [[cell.strip() for cell in row] for row in head[skip : skip + 10]]
+    if not names or len(rows) < 3 or not all(map(_TYPE.fullmatch, types := rows[0])):
+        return None
+    at = next((at for at in range(1, len(rows)) if any(rows[at])), 1)
+    # Where no column has a role, that row may be empty or absent.
+    roles, end = (rows[at], at + 1) if all(map(_ROLE.fullmatch, rows[at])) else ([], at)
+    under_c = [c for row in rows[end:] for c, t in zip(row, types, strict=False) if t == "c"]
+    words = {"continuous", "discrete"} & set(types) or {"class", "meta"} & set(roles)
+    is_plain = end > 1 and (words or (is_tab and "d" in types and not under_c))
+    # The letters alone could be a row of data, but not above numbers.
+    if is_plain or (
+        "" not in types[: len(names)]
+        and sum(map(bool, map(NUMBER.fullmatch, under_c))) > len(under_c) / 2
+    ):
+        pairs = zip_longest(types, roles, fillvalue="")
+        return Start(names, skip + end), [_declared(*pair) for pair in pairs]
+    return None
+
+
+def _from_names(start: Start, layout: Layout, is_tab: bool) -> tuple[Start, list[Declared]] | None:
+    prefixes = list(map(_PREFIX.match, start.header))
+    found = list(filter(None, prefixes))
+    is_plain = is_tab or any(p.end() > 2 for p in found) or len(found) >= max(len(prefixes) / 2, 2)
+    if not (found and is_plain) or any(p.string in layout.wanted for p in found):
+        return None
+    names = [name[p.end() :] if p else name for name, p in zip(start.header, prefixes, strict=True)]
     declared = [_declared(p[2].lower(), p[1] or p[3]) if p else Declared() for p in prefixes]
-    return Start(names, skip), declared
+    return Start(names, start.skip), declared
 
 
 def _declared(type_: str, flags: str) -> Declared:

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from compression import bz2, gzip, lzma, zlib, zstd
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from fewlabels.limits import MAX_TABLE_BYTES
 
 # A few accents in a table of numbers cannot tell one Windows code page from another.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-_PACKERS = {b"\x1f\x8b": gzip, b"BZh": bz2, b"\xfd7zXZ": lzma, b"\x28\xb5\x2f\xfd": zstd}
+_PACKERS = {rb"\x1f\x8b": gzip, rb"BZh\d": bz2, rb"\xfd7zXZ": lzma, rb"\x28\xb5\x2f\xfd": zstd}
 _UNPACKED_AT_ONCE = 100_000_000
 
 
@@ -30,7 +31,7 @@ def read_text(path: Path, encoding: str | None) -> Text:
         known = found["mime_type"] not in (None, "application/octet-stream")
         raise unsupported(path.name, found["mime_type"] if known else f"binary {path.suffix}")
     try:
-        text = data.decode(encoding).removeprefix("\ufeff")
+        text = data.decode(encoding).removeprefix("\ufeff").rstrip("\x1a")  # DOS ends files so.
     except (LookupError, UnicodeError) as error:
         raise InputError(f"Cannot read {path.name}: {error}. Name its --encoding") from None
     certain = text.isascii() or codecs.lookup(encoding).name.startswith("utf")
@@ -41,7 +42,8 @@ def read_text(path: Path, encoding: str | None) -> Text:
 def unsupported(source: str, kind: str | None) -> InputError:
     return InputError(
         f"{source} is not a CSV, TSV, ARFF, LIBSVM, xlsx, Parquet or .npy file. "
-        f"Its format ({str(kind).strip()}) is not supported: unpack or export it as one of those"
+        f"Its format ({str(kind).strip()}) is not supported: unpack or export it as one of those, "
+        "under its usual extension"
     )
 
 
@@ -51,7 +53,7 @@ def lines_of(data: bytes) -> io.TextIOWrapper:
 
 def _unpacked(path: Path) -> bytes:
     data = path.read_bytes()
-    packer = next((module for magic, module in _PACKERS.items() if data.startswith(magic)), None)
+    packer = next((module for magic, module in _PACKERS.items() if re.match(magic, data)), None)
     if packer is None:
         return data
     try:

@@ -32,7 +32,7 @@ def read_workbook(path: Path, layout: Layout) -> Table:
         rows = _cells(sheet)
     head = take_head((list(map(_text, row)) for row in rows), layout)
     start = find_start(head, layout, path.name)
-    (header, skip), declared = read_declarations(start, head, path.name)
+    (header, skip), declared = read_declarations(start, head, layout, path.name)
     columns = [_column(cells) for cells in zip(*rows[skip:], strict=True)]
     grid = Grid(path.name, header, columns, skip + 1, notes, declared, header_row=start.skip)
     return assemble_sheet(grid, may_be_guarded=sheet.name != UNGUARDED_SHEET)

@@ -12,8 +12,10 @@ from fewlabels.tables.table import as_text
 from fewlabels.tables.writing import write_results
 
 AWKWARD = [
-    *"'\"=+-@#%,;|\\ \t\n\r1é😀",
+    *"'\"=+-@#%!,;|\\ \t\n\r1é😀",
     "//",
+    "Total",
+    "\x01",
     "_x0041_",
     "<r>",
     "sep=",

@@ -107,11 +107,16 @@ def test_many_words_do_not_hide_a_numeric_column():
 
 def test_a_few_numbers_and_a_word_are_a_category():
     assert list(encode(x=["1", "2", "3 or more"] * 4)[1]) == ["x=1", "x=2", "x=3 or more"]
+    assert encode(x=[*map(str, range(1, 23)), "X", "Y"] * 3)[1].shape == (72, 24)
 
 
 @pytest.mark.parametrize(
     "cells",
-    [["1", "2", "#DIV/0!"] * 4, [*map(str, range(40)), *(f"<{n}" for n in range(9))]],
+    [
+        ["1", "2", "#DIV/0!"] * 4,
+        ["1", "2.5"] * 4 + ["2..5"],
+        [*map(str, range(40)), *(f"<{n}" for n in range(9))],
+    ],
 )
 def test_these_words_still_break_a_number(cells):
     with pytest.raises(InputError, match="where a number should be"):
@@ -163,6 +168,10 @@ def test_a_number_can_stand_for_an_empty_cell():
         ("platelet number", np.arange(20)[::-1] ** 2, None),
         ("userid", np.arange(20)[::-1] ** 2, "identifier"),
         ("x", [f"PC {n}" if n % 4 == 0 else str(n**3) for n in range(20)], "identifier"),
+        ("x", [f"C{n}" if n % 7 == 0 else str(536000 + n**2) for n in range(20)], "identifier"),
+        ("revenue to date", 30_000 + np.arange(20) ** 3, None),
+        ("...1", np.arange(20)[::-1] ** 2, "identifier"),
+        ("Sample code number", np.arange(20) % 19 * 977, "identifier"),
         ("has phone", ["yes", "no"] * 10, None),
         ("x", ["3rd", "3rd", "1st", "2nd"] * 5, None),
         ("x", [True, False] * 10, None),
@@ -177,6 +186,12 @@ def test_what_is_left_out(name, cells, reason):
 def test_spellings_of_a_category_are_one_unless_case_may_matter():
     _, X = encode(x=["red", "red", "Red ", "red.", "a", "A", "?", ""] * 2)
     assert X.sum().to_dict() == {"x=": 4, "x=A": 2, "x=a": 2, "x=red": 8}
+
+
+def test_a_stored_value_with_its_quotes_is_found():
+    recipe, X = encode(x=["'New York'", "'+ve"] * 2)
+    plain = read_table(pd.DataFrame({"x": ["New York", "+ve"] * 2}))
+    pd.testing.assert_frame_equal(recipe.apply(plain).X, X)
 
 
 def test_an_unseen_category_gets_the_shares_of_the_known_ones():

@@ -85,6 +85,17 @@ def test_a_declared_class_that_may_stand_for_the_blanks(tmp_path):
         encoded(tmp_path / "t.arff", "class")
 
 
+def test_listed_values_are_taken_as_they_are(tmp_path):
+    (tmp_path / "t.dat").write_text(
+        "@relation r\n@attribute x real\n@attribute month {2024-01}\n@attribute dose {'0,5'}\n"
+        "@attribute z real\n@attribute class {a, A}\n@inputs x, month, dose\n@data\n"
+        "1.234,2024-01,'0,5',1,a\n2.345,2024-01,'0,5',7,A\n"
+    )
+    X, y = encoded(tmp_path / "t.dat", "class")
+    assert X.to_dict("list") == {"x": [1.234, 2.345], "month=2024-01": [1, 1], "dose=0,5": [1, 1]}
+    assert y == ["a", "A"]
+
+
 def test_declarations_reach_a_second_fit(run):
     Path("t.tab").write_text(f"{NAMES}c\td\tit's none\tc\n\t\tclass\tmeta\n{ROWS}")
     assert "--categorical 'site' --ignore 'age'" in run("fit t.tab --label class -o out.parquet")
@@ -149,6 +160,7 @@ FOREIGN = {
     "t.pkl.gz": lambda table, name: Path(name).write_bytes(gzip.compress(pickle.dumps(table))),
     "t.mat": lambda table, name: savemat(name, {"X": table[["weight", "price"]].to_numpy()}),
     "t.zip": zipped,
+    "t.tex": lambda table, name: table.to_latex(name),
 }
 
 

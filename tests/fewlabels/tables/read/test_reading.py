@@ -95,6 +95,17 @@ SAVED = {
     "R's write.table": lambda t: as_r(t, " ", "NA"),
     "R's write.table with tabs": lambda t: as_r(t, "\t", ""),
     "R's escaped quotes": lambda t: as_r(t.assign(remark=t.remark + r" \"a\""), " ", "NA"),
+    "R's print": lambda t: t.drop(columns="remark").to_string(na_rep="").encode(),
+    "Weka's CSV": lambda t: text(
+        t.replace("", "?"), quotechar="'", quoting=csv.QUOTE_NONNUMERIC
+    ).encode(),
+    "GEO's comments": lambda t: ('!title\t"x"\n' * 150 + text(t, sep="\t") + "!end\n").encode(),
+    "DOS's end mark": lambda t: f"{text(t)}\x1a".encode(),
+    "Excel's total row": lambda t: f"{text(t)}Total,,,,,,15\n".encode(),
+    "totals first": lambda t: text(t).replace("\n", "\nTotal,,240,72180,,,\n", 1).encode(),
+    "means, totals and a note": lambda t: (
+        f"{text(t)}Mean,,{t.weight.mean():.2f},1203,,,\nSum,,240,72180,,,\nDraft,,,,,,\n".encode()
+    ),
     "gzip": lambda t: gzip.compress(text(t).encode()),
     "bzip2": lambda t: bz2.compress(text(t).encode("utf-16")),
     "xz": lambda t: lzma.compress(text(t, sep="\t").encode()),
@@ -170,6 +181,21 @@ def test_row_names_beside_an_empty_label_column(run, shop, separator, quote):
         ("milk,tea\nmilk,\n,tea\nmilk,tea\nmilk,tea\n", Layout(), "milk tea", 4),
         ("town\nNew York\nSan Jose\n", Layout(), "town", 2),
         ("firm,x,y\nA,1,7\nB,2,8\nC,4,9\nTotal,3,8\n", Layout(), "firm x y", 4),
+        ("grade,x,y\nlow,1,7\naverage,2,8\nhigh,3,9\naverage,2,8\n", Layout(), "grade x y", 4),
+        (
+            "     x    y kind\n1  1.5  2.5     \n2  0.5  3.5     \n",
+            Layout(),
+            "unnamed_1 x y kind",
+            2,
+        ),
+        ("word,n,end\n'tis,1,a\n'em,2,dogs'\n", Layout(), "word n end", 2),
+        ("BZh,y\n1,2\n", Layout(), "BZh y", 1),
+        ("C#x,D#y\n1,2\n", Layout(expected=("C#x",)), "C#x D#y", 1),
+        ("x,cD#y\n1,2\n", Layout(), "x y", 1),
+        ("x,y\nc,d\n,c\n1,a\n2,b\n", Layout(), "x y", 2),
+        ("x,y\nc,d\n1,a\n2,b\n", Layout(), "x y", 2),
+        ("x,y\n,\n,class\n1,a\n2,b\n", Layout(), "x y", 2),
+        ("x,y\nc,d\nc,c\nd,a\nc,b\n", Layout(header_row=1), "x y", 4),
         ("firm,x,y\nA,1,7\nB,2,8\nC,4,9\nTotal,7,8\n", Layout(), "firm x y", 3),
     ],
 )
@@ -190,6 +216,11 @@ def test_a_headerless_table_of_categories(run):
     assert pd.read_csv("out.csv").predicted_class.tolist() == ["p", "e"]
     Path("new.data").write_text("bell,tan\nflat,red\n")
     assert "in its place" in run.error("predict m new.data --no-header -o out.csv")
+
+
+def test_text_that_is_called_xls(run, shop):
+    Path("shop.xls").write_bytes(SAVED["tabs"](shop))
+    pd.testing.assert_frame_equal(run.results("shop.xls"), run.results("shop.csv"))
 
 
 def test_another_code_page_is_an_option(run, shop):
