@@ -19,8 +19,6 @@ RESULT_COLUMNS = ("cluster", "predicted_class", "confidence")
 # Columns that may follow those three in an output.
 ADVICE_COLUMNS = ("flag", "label_next")
 CLASS_COLUMN = "the file's classes, for --label"
-# Where a Parquet output keeps the input's declarations.
-DECLARED_KEY = b"fewlabels.declared"
 
 
 class Declared(NamedTuple):

@@ -1,7 +1,6 @@
 """Write the input's rows with their results, so that a spreadsheet shows text as text."""
 
 import datetime
-import json
 import tempfile
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -14,11 +13,12 @@ import pyarrow.parquet
 from fewlabels.errors import InputError
 from fewlabels.files import atomic_path
 from fewlabels.limits import refuse_over
+from fewlabels.tables import declarations
 from fewlabels.tables.guard import UNGUARDED_SHEET, guard
 from fewlabels.tables.table import (
     ADVICE_COLUMNS,
-    DECLARED_KEY,
     RESULT_COLUMNS,
+    Declared,
     Table,
     as_text,
     shorten,
@@ -81,14 +81,14 @@ def write_results(
         for old, new in names.items()
         if old in numbers and pa.types.is_string(columns[new].type)
     }
+    declared = {names[name]: what for name, what in table.declared.items() if name in names}
     with atomic_path(path) as scratch:
         if suffix == ".xlsx":
             with tempfile.TemporaryDirectory(dir=scratch.parent) as folder:
-                _write_workbook(scratch, columns, parsed, folder)
+                _write_workbook(scratch, columns, parsed, declared, folder)
         elif suffix == ".parquet":
             columns |= {name: pa.array(v, from_pandas=True) for name, v in parsed.items()}
-            declared = {names[n]: what for n, what in table.declared.items() if n in names}
-            metadata = {DECLARED_KEY: json.dumps(declared)} if declared else None
+            metadata = {declarations.KEY: declarations.to_text(declared)} if declared else None
             pyarrow.parquet.write_table(pa.table(columns, metadata=metadata), scratch)
         else:
             _write_delimited(scratch, columns, _SEPARATORS[suffix])
@@ -127,12 +127,18 @@ def _fields(cells: pa.Array, separator: str) -> pa.Array:
 
 
 def _write_workbook(
-    path: Path, columns: Columns, numbers: Mapping[str, np.ndarray], scratch_folder: str
+    path: Path,
+    columns: Columns,
+    numbers: Mapping[str, np.ndarray],
+    declared: Mapping[str, Declared],
+    scratch_folder: str,
 ) -> None:
     import xlsxwriter
 
     options = {"constant_memory": True, "tmpdir": scratch_folder, "use_zip64": True}
     book = xlsxwriter.Workbook(path, {**options, "nan_inf_to_errors": True})
+    for name, text in declarations.to_properties(declared).items():
+        book.set_custom_property(name, text)
     sheet = book.add_worksheet(UNGUARDED_SHEET)
     sheet.freeze_panes(1, 0)
 

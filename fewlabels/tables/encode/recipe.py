@@ -164,7 +164,7 @@ class Recipe:
         )
 
     def _fragile_declarations(self, table: Table) -> list[str]:
-        """Only a Parquet output keeps what a file declares, and the cells alone would mislead."""
+        """A CSV output cannot keep what a file declares, and the cells alone would mislead."""
         coded = (c for c in self.columns if isinstance(c, Category) and c.name in table.declared)
         options = [
             f"--categorical {c.name!r}"
@@ -176,7 +176,7 @@ class Recipe:
             for c in self.left_out
             if c.name in table.declared and c.reason.startswith("declared")
         ]
-        advice = "To fit the output again, write it as .parquet, or else add"
+        advice = "To fit the output again, write it as .xlsx or .parquet, or else add"
         return [f"{advice} {' '.join(options)}"] if options else []
 
     def _check_positions(self, table: Table) -> None:

@@ -1,6 +1,5 @@
 """Read the formats whose columns have types: DataFrames, Parquet and .npy."""
 
-import json
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -11,9 +10,10 @@ import pyarrow.parquet
 
 from fewlabels.errors import InputError
 from fewlabels.limits import refuse_large
+from fewlabels.tables import declarations
 from fewlabels.tables.read.assemble import Grid, assemble_records
 from fewlabels.tables.read.layout import Layout
-from fewlabels.tables.table import DECLARED_KEY, Declared, Table
+from fewlabels.tables.table import Declared, Table
 
 _USUAL_TYPES = {pa.large_string(): pa.string(), pa.string_view(): pa.string()}
 _USUAL_TYPES |= {pa.null(): pa.string(), pa.float16(): pa.float32()}
@@ -28,8 +28,8 @@ def read_parquet(path: Path, layout: Layout) -> Table:
     with pyarrow.parquet.ParquetFile(path) as file:
         refuse_large(file.metadata.num_rows, file.metadata.num_columns, path.name)
         stored = file.read()
-    kept = json.loads((stored.schema.metadata or {}).get(DECLARED_KEY, "{}"))
-    declared = {name: Declared(*fields) for name, fields in kept.items()}
+    metadata = stored.schema.metadata or {}
+    declared = declarations.from_text(metadata.get(declarations.KEY.encode(), ""))
     columns = [cells.combine_chunks() for cells in stored.columns]
     return _table(path.name, stored.column_names, columns, declared)
 
@@ -67,8 +67,8 @@ def _table(
         c.dictionary_decode() if is_coded else c for c, is_coded in zip(columns, coded, strict=True)
     ]
     plain = [cells.cast(_USUAL_TYPES.get(cells.type, cells.type)) for cells in plain]
-    declarations = [
+    by_column = [
         declared.get(name, Declared("categorical" if is_coded else None))
         for name, is_coded in zip(names, coded, strict=False)
     ]
-    return assemble_records(Grid(source, names, plain, 1, declared=declarations))
+    return assemble_records(Grid(source, names, plain, 1, declared=by_column))

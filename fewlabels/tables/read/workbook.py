@@ -12,20 +12,23 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, Shee
 from fewlabels.errors import InputError
 from fewlabels.labels import label_text
 from fewlabels.limits import MAX_TABLE_BYTES, refuse_large, refuse_over
+from fewlabels.tables import declarations
 from fewlabels.tables.guard import UNGUARDED_SHEET
 from fewlabels.tables.read.assemble import Grid, assemble_sheet
 from fewlabels.tables.read.extent import refuse_far_cell
 from fewlabels.tables.read.layout import HEAD_ROWS, Layout, find_start, take_head
 from fewlabels.tables.read.orange import read_declarations
-from fewlabels.tables.table import Table, listing
+from fewlabels.tables.table import Declared, Table, listing
 
 
 def read_workbook(path: Path, layout: Layout) -> Table:
     """A column whose cells share one type keeps it, and any other becomes text."""
+    kept = {}
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
             size = sum(member.file_size for member in archive.infolist())
-        refuse_over(MAX_TABLE_BYTES, size, f"unpacked bytes in {path.name}")
+            refuse_over(MAX_TABLE_BYTES, size, f"unpacked bytes in {path.name}")
+            kept = declarations.from_workbook(archive)
     with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
         sheet = _choose_sheet(book, layout, path)
         notes = [f"Read the sheet {sheet.name!r}."] if len(book.sheet_names) > 1 else []
@@ -33,6 +36,7 @@ def read_workbook(path: Path, layout: Layout) -> Table:
     head = take_head((list(map(_text, row)) for row in rows), layout)
     start = find_start(head, layout, path.name)
     (header, skip), declared = read_declarations(start, head, layout, path.name)
+    declared = declared or [kept.get(name, Declared()) for name in header]
     columns = [_column(cells) for cells in zip(*rows[skip:], strict=True)]
     grid = Grid(path.name, header, columns, skip + 1, notes, declared, header_row=start.skip)
     return assemble_sheet(grid, may_be_guarded=sheet.name != UNGUARDED_SHEET)

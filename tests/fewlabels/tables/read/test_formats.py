@@ -96,10 +96,12 @@ def test_listed_values_are_taken_as_they_are(tmp_path):
     assert y == ["a", "A"]
 
 
-def test_declarations_reach_a_second_fit(run):
+@pytest.mark.parametrize("output", ["out.parquet", "out.xlsx"])
+def test_declarations_reach_a_second_fit(run, monkeypatch, output):
+    monkeypatch.setattr("fewlabels.tables.declarations._PROPERTY_CHARACTERS", 9)
     Path("t.tab").write_text(f"{NAMES}c\td\tit's none\tc\n\t\tclass\tmeta\n{ROWS}")
-    assert "--categorical 'site' --ignore 'age'" in run("fit t.tab --label class -o out.parquet")
-    first, second = encoded("t.tab", "class"), encoded("out.parquet", "class")
+    assert "--categorical 'site' --ignore 'age'" in run(f"fit t.tab --label class -o {output}")
+    first, second = encoded("t.tab", "class"), encoded(output, "class")
     assert (first[0].to_dict(), first[1]) == (second[0].to_dict(), second[1])
 
 
