@@ -7,7 +7,6 @@ and one seed must give one result.
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import batched
 from typing import NamedTuple
 
 import numpy as np
@@ -63,9 +62,11 @@ def gpu_stacks(architectures: Sequence[Architecture]) -> list[Stack]:
     """As many members together as a small card holds."""
     stacks = []
     for group in _groups(architectures):
-        widest = _widest(list(group.values()))
-        size = max(GPU_WEIGHTS // widest.count_weights(), 1)
-        stacks += [Stack(run, widest) for run in batched(group, size, strict=False)]
+        most = max(GPU_WEIGHTS // _widest(list(group.values())).count_weights(), 1)
+        order = sorted(group, key=group.__getitem__)
+        for run in np.array_split(order, math.ceil(len(order) / most)):
+            widest = _widest([group[member] for member in run])
+            stacks.append(Stack(tuple(run.tolist()), _round_up(widest, LANES // 2)))
     return stacks
 
 
