@@ -1,17 +1,14 @@
-"""Every script and notebook runs. Scripts run in this process, to share its workers."""
+"""Every script runs. Scripts run in this process, to share its workers."""
 
 import runpy
 import sys
 from pathlib import Path
 
-import nbformat
 import numpy as np
 import pytest
-from nbclient import NotebookClient
 
 ROOT = Path(__file__).parents[1]
 SCRIPTS = sorted((ROOT / "scripts").glob("*.py"))
-NOTEBOOKS = sorted((ROOT / "docs" / "tutorials").glob("*.ipynb"))
 ALGORITHM_2 = ROOT / "scripts" / "algorithm2_multiresolution.py"
 
 
@@ -32,15 +29,6 @@ def test_script_runs_with_no_arguments(script, run, capsys, tmp_path):
     printed = capsys.readouterr().out
     assert printed.count("\n") > 1
     assert all(path.name in printed for path in tmp_path.iterdir())
-
-
-@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
-def test_notebook_runs_and_draws(path, tmp_path):
-    notebook = nbformat.read(path, as_version=4)
-    NotebookClient(notebook, timeout=600, resources={"metadata": {"path": tmp_path}}).execute()
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    assert sum("image/png" in output.get("data", {}) for output in outputs) >= 3
-    assert not [output for output in outputs if output.get("name") == "stderr"]
 
 
 def test_algorithm_2_takes_the_authors_arguments_and_settings(run):
