@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,8 @@ from fewlabels.errors import InputError
 from fewlabels.files import atomic_path
 
 FORMAT = 1
+
+type Inputs = Mapping[str, Any]  # Arrays, numbers, switches and lists, as a JSON object has them.
 
 
 class Step(NamedTuple):
@@ -24,7 +26,7 @@ class Case(NamedTuple):
     """Inputs, and the steps that follow from them with no further randomness."""
 
     name: str
-    inputs: Mapping[str, object]
+    inputs: Inputs
     steps: list[Step]
     float32_tolerance: float = 1e-4
     float64_tolerance: float = 1e-9
@@ -37,25 +39,34 @@ def write_case(case: Case, folder: Path) -> None:
         "inputs": case.inputs,
         "steps": [step._asdict() for step in case.steps],
     }
+    write_json(document, folder / f"{case.name}.json")
+
+
+def write_json(document: Mapping[str, object], path: Path) -> None:
     text = json.dumps(document, allow_nan=False, default=lambda array: np.asarray(array).tolist())
-    with atomic_path(folder / f"{case.name}.json") as path:
-        path.write_text(text + "\n", encoding="utf-8")
+    with atomic_path(path) as scratch:
+        scratch.write_text(text + "\n", encoding="utf-8")
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except ValueError as error:
+        raise InputError(f"{path} is not JSON: {error}") from None
 
 
 def read_steps(path: Path) -> list[Step]:
     """The steps in a case's file, or in a port's answer to it."""
     try:
-        steps = json.loads(path.read_bytes())["steps"]
+        steps = read_json(path)["steps"]
         return [Step(str(step["name"]), dict(step["arrays"].items())) for step in steps]
-    except ValueError as error:
-        raise InputError(f"{path} is not JSON: {error}") from None
     except KeyError, TypeError, AttributeError:
         layout = '{"steps": [{"name": "...", "arrays": {...}}, ...]}'
         raise InputError(f"{path} must have the layout {layout}") from None
 
 
 def read_tolerance(path: Path, precision: str) -> float:
-    match json.loads(path.read_bytes()):
+    match read_json(path):
         case {"format": version, "tolerance": dict(tolerances)} if version == FORMAT:
             return float(tolerances[precision])
     raise InputError(f"{path} is not a case of kit format {FORMAT}: name the kit's folder first")

@@ -1,5 +1,7 @@
 """Find where a port's steps first depart from the kit's."""
 
+from collections.abc import Iterable
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -21,21 +23,21 @@ class Divergence(NamedTuple):
 
 
 def first_divergence(
-    expected: list[Step], found: list[Step], tolerance: float
+    expected: Iterable[Step], found: Iterable[Step], tolerance: float
 ) -> Divergence | None:
     """None if every expected array is there and within the tolerance. Extra arrays are ignored."""
-    for number, step in enumerate(expected, 1):
-        if number > len(found):
+    for number, (step, theirs) in enumerate(zip_longest(expected, found), 1):
+        if step is None:
+            return Divergence(number, theirs.name, None, "one step too many")
+        if theirs is None:
             return Divergence(number, step.name, None, "the port's output ends before it")
-        name, arrays = found[number - 1]
+        name, arrays = theirs
         if name != step.name:
             return Divergence(number, step.name, None, f"the port has the step {name!r} here")
         for key, values in step.arrays.items():
             problem = _difference(values, arrays[key], tolerance) if key in arrays else "missing"
             if problem:
                 return Divergence(number, step.name, key, problem)
-    if len(found) > len(expected):
-        return Divergence(len(expected) + 1, found[len(expected)].name, None, "one step too many")
     return None
 
 

@@ -1,199 +1,150 @@
-"""The conformance kit, as seen by ports that know only docs/porting.md."""
-
-import json
-import runpy
-from functools import partial
-from pathlib import Path
+"""MSAEClust's kit passes right ports and stops wrong ones."""
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
+from kits import as_arrays, read_cases, run_port, run_verb, starter, write_kit
+from mutation import BranchTable, all_branches, caught_at, edited, running, traps_on
 
-import msaeclust.cli
+from fewlabels.conformance import Step
+from fewlabels.conformance.targets import Run
+from msaeclust import training
+from msaeclust.conformance.answers import answer, training_in
+from msaeclust.conformance.target import target
 
-NETWORK = runpy.run_path(str(Path(__file__).with_name("numpy_port.py")))
-OTHERS = runpy.run_path(str(Path(__file__).with_name("numpy_competitors.py")))
-PORTS = {
-    "algorithm1-paper": NETWORK["algorithm1"],
-    "algorithm1-variant": NETWORK["algorithm1"],
-    "algorithm2": partial(OTHERS["algorithm2"], forward=NETWORK["forward"]),
-    "seeded-kmeans": OTHERS["constrained_kmeans"],
-    "pck-means": OTHERS["constrained_kmeans"],
-    "mpck-means": partial(OTHERS["constrained_kmeans"], learn_metric=True),
-    "itml": OTHERS["itml"],
+PAPER = "layers member ssae rmsprop training multiresolution kmeans"
+BRANCHES = all_branches("msaeclust", PAPER.split())
+TABLE = BranchTable("msaeclust_branches.toml")
+TRAPS = traps_on("porting-msaeclust.md")
+LOSS = "loss_and_gradients"
+# How each trap's row begins, the port's function that makes that mistake, and the old and new code.
+MISTAKES = {
+    "A mean over": (LOSS, "given['reconstruction'] == 'sum'", "False"),
+    "Epsilon inside": ("rmsprop", "np.sqrt(mean_square) + 1e-08", "np.sqrt(mean_square + 1e-08)"),
+    "No decay": ("learning_rate", "given['decay']", "0"),
+    "A decay for each": ("algorithm1", "(batches_done[phase],", "(epoch,"),
+    "A short batch divided": (LOSS, "len(X)", "given['batch_size']"),
+    "A short batch dropped": ("algorithm1", "len(order), size", "len(order) - size + 1, size"),
+    "One optimiser": (
+        "algorithm1",
+        "batches_done[phase]",
+        "batches_done['all']",
+        "squares[phase]",
+        "squares['all']",
+    ),
+    "No reconstruction": (LOSS, "error_weight = ", "error_weight = (classes is None) * "),
+    "An optimiser that starts": (
+        "algorithm1",
+        "order, mean_square =",
+        "batches_done[phase] = 0; order, mean_square =",
+        "squares[phase]",
+        "dict.fromkeys(weights, 0)",
+    ),
+    "λ left out": (LOSS, "given['classification_weight']", "1"),
+    "A slope other": (LOSS, "out[layer] > 0", "out[below] @ weights[layer + '_kernel'] >= 0"),
+    "p clipped": (LOSS, "out['log_p']", "np.log(np.maximum(p, 1e-07))"),
+    "The floor of 3": ("width_ranges", "d < 12", "d <= 12"),
+    "A constant column": ("scale", "np.inf", "0"),
+    "A tied vote": ("cluster_classes", "softmax[rows, c].sum()", "0"),
+    "New rows scaled": ("scale", "training_rows.min", "rows.min", "ptp(training_rows", "ptp(rows"),
+    "New rows clipped": ("scale", "return ", "return np.clip(", "np.inf)", "np.inf), 0, 1)"),
+    "The labelled rows visited": ("constrained_pass", "in order:", "in labelled:"),
+    "Bounds from plain": ("itml_bounds", "(squares,", "(np.sqrt(squares),"),
 }
-PRECISIONS = ["float64", "float32"]
-TRAPS = {
-    "mean over features": (1, "array loss:"),
-    "epsilon inside the root": (1, "array weight/"),
-    "no decay": (2, "array rate:"),
-    "decay for each epoch": (2, "array rate:"),
-    "short batch divided by the full size": (3, "array loss:"),
-    "short batch dropped": (3, "the port has the step 'epoch 1, labelled, batch 1'"),
-    "one optimiser": (4, "array rate:"),
-    "no reconstruction on labelled rows": (4, "array loss:"),
-    "fresh optimiser each epoch": (6, "array rate:"),
-}
-
-
-def conformance(*arguments):
-    arguments = ["conformance", *map(str, arguments)]
-    return CliRunner().invoke(msaeclust.cli.main, arguments, catch_exceptions=False)
 
 
 @pytest.fixture(scope="module")
 def kit(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("kit")
-    result = conformance("write", folder)
-    assert result.exit_code == 0, result.output
-    return folder
+    return write_kit("msaeclust", tmp_path_factory.mktemp("kit"))
 
 
-def run_port(kit, case, precision="float64", **options):
-    inputs = json.loads((kit / f"{case}.json").read_text())["inputs"]
-    return [
-        {"name": name, "arrays": {key: np.asarray(value).tolist() for key, value in arrays.items()}}
-        for name, arrays in PORTS[case](inputs, getattr(np, precision), **options)
-    ]
+@pytest.fixture(scope="module")
+def cases(kit):
+    return read_cases(kit)
 
 
-def save(folder, case, steps):
-    (folder / f"{case}.json").write_text(json.dumps({"steps": steps}))
+@pytest.fixture(scope="module")
+def port(tmp_path_factory):
+    return starter("msaeclust", tmp_path_factory.mktemp("port"), "numpy_port.py")
 
 
-def verdicts(result):
-    return [line for line in result.output.splitlines() if not line.endswith(": not attempted")]
+def steps_of(port, case, precision="float64"):
+    return lambda: port.KINDS[case.name.partition("-")[0]](as_arrays(case.inputs, precision))
 
 
-def complaint(result):
-    """The single line that a failed command gives."""
-    assert result.exit_code == 1, result.output
-    assert len(verdicts(result)) == 1, result.output
-    return verdicts(result)[0]
+def test_the_filled_in_starter_passes_the_whole_kit(kit, port, tmp_path):
+    run_port(port, kit, tmp_path)
+    for verb in (["compare", "--all"], ["judge"]):
+        result = run_verb("msaeclust", *verb, kit, tmp_path)
+        assert result.exit_code == 0, result.output
 
 
-def test_every_case_has_a_port(kit):
-    assert {path.stem for path in kit.glob("*.json")} == set(PORTS)
+def test_the_starter_names_what_to_write(kit, cases, tmp_path):
+    lines = run_port(starter("msaeclust", tmp_path), kit, tmp_path / "answers")
+    assert "algorithm1-paper: 0 steps written. Next, fill in loss_and_gradients()" in lines
+    assert sum("Next, fill in" in line for line in lines) == len(cases) + 1
 
 
-@pytest.mark.parametrize("precision", PRECISIONS)
-@pytest.mark.parametrize("case", PORTS)
-def test_a_port_from_the_page_agrees(kit, tmp_path, case, precision):
-    steps = run_port(kit, case, precision)
-    save(tmp_path, case, steps)
-    result = conformance("compare", kit, tmp_path, "--precision", precision)
-    assert verdicts(result) == [f"{case}: {len(steps)} steps agree"]
-    assert result.exit_code == 0
+def test_a_float32_port_passes_at_its_own_tolerance_alone(cases, port):
+    for name, case in cases.items():
+        assert caught_at(case, steps_of(port, case, "float32"), "float32") is None, name
+        assert caught_at(case, steps_of(port, case, "float32")) or name == "widths", name
 
 
-@pytest.mark.parametrize("case", PORTS)
-def test_float32_fails_the_float64_tolerance(kit, tmp_path, case):
-    save(tmp_path, case, run_port(kit, case, "float32"))
-    line = complaint(conformance("compare", kit, tmp_path, "--precision", "float64"))
-    assert line.startswith(f"{case}: DIVERGES")
-    assert "off by" in line
+@pytest.mark.parametrize("precision", ["float64", "float32"])
+@pytest.mark.parametrize("trap", TRAPS, ids=range(len(TRAPS)))
+def test_each_trap_shows_where_the_page_says(cases, port, trap, precision):
+    ((function, *edit),) = [edit for start, edit in MISTAKES.items() if trap.startswith(start)]
+    (name, place), function = TRAPS[trap], getattr(port, function)
+    with running(function, edited(function, *edit)):
+        assert caught_at(cases[name], steps_of(port, cases[name], precision), precision) == place
 
 
-@pytest.mark.parametrize("precision", PRECISIONS)
-@pytest.mark.parametrize(
-    ("case", "mistake"),
-    [
-        (case, mistake)
-        for case in ("algorithm1-paper", "algorithm1-variant")
-        for mistake in NETWORK["MISTAKES"]
-        # The variant asks for the mean.
-        if (case, mistake) != ("algorithm1-variant", "mean over features")
-    ],
-)
-def test_a_trap_shows_where_the_page_says(kit, tmp_path, case, mistake, precision):
-    step, detail = TRAPS[mistake]
-    save(tmp_path, case, run_port(kit, case, precision, mistake=mistake))
-    line = complaint(conformance("compare", kit, tmp_path, "--precision", precision))
-    assert line.startswith(f"{case}: DIVERGES at step {step} (")
-    assert detail in line
+def test_the_table_has_every_branch_of_the_papers_files():
+    assert TABLE.due(BRANCHES) == set(TABLE.entries)
 
 
-def test_arrays_may_be_reordered_and_added_to(kit, tmp_path):
-    steps = run_port(kit, "mpck-means")
-    for step in steps:
-        step["arrays"] = {"extra": 1, **dict(reversed(step["arrays"].items()))}
-    save(tmp_path, "mpck-means", steps)
-    result = conformance("compare", kit, tmp_path)
-    assert verdicts(result) == [f"mpck-means: {len(steps)} steps agree"]
-    assert result.exit_code == 0
+def by_model_fit(case):
+    """The case's steps, with the last weights from the literal engine, which shows no others."""
+    yield from case.steps[:-1]
+    weights = training.train_ssae(*training_in(case.inputs)).network.named_weights()
+    name, arrays = case.steps[-1]
+    yield Step(name, arrays | {f"weight/{key}": value for key, value in weights.items()})
 
 
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        (b"loss = 0.7", "is not JSON"),
-        (b"\x93NUMPY", "is not JSON"),
-        (b"[]", "must have the layout"),
-        (b'{"steps": {"start": {}}}', "must have the layout"),
-        (b'{"steps": [{"name": "start"}]}', "must have the layout"),
-        (b'{"steps": [{"name": "start", "arrays": [1]}]}', "must have the layout"),
-    ],
-)
-def test_an_unreadable_file_is_named(kit, tmp_path, content, message):
-    (tmp_path / "pck-means.json").write_bytes(content)
-    assert f"pck-means.json {message}" in complaint(conformance("compare", kit, tmp_path))
+def test_the_literal_engine_ends_where_the_kit_does(cases):
+    case = cases["algorithm1-variant"]
+    assert caught_at(case, lambda: by_model_fit(case), "float32") is None
+
+
+@pytest.mark.parametrize("branch", TABLE.places, ids=": ".join)
+def test_each_forced_branch_shows_where_the_table_says(cases, branch):
+    name, place = TABLE.places[branch]
+    case = cases[name]
+    with running(*BRANCHES[branch]):
+        if branch[0].startswith("training."):
+            assert caught_at(case, lambda: by_model_fit(case), "float32") == place
+        else:
+            assert caught_at(case, lambda: answer(name, case.inputs)) == place
+
+
+def test_a_port_that_does_not_train_misses_the_target(port):
+    goal, rng = target(), np.random.default_rng(0)
+    given = (goal.inputs | {"epochs": 0, "labels": labels} for labels in goal.inputs["labels"])
+    verdicts = goal.judge([Run(**port.fit(inputs, rng)) for inputs in given])
+    assert not any(verdict.reached for verdict in verdicts)
 
 
 @pytest.mark.parametrize(
-    ("spoil", "message"),
+    ("name", "array", "total"),
     [
-        pytest.param(lambda c: {}, "missing", id="missing"),
-        pytest.param(lambda c: {"centres": c.T.tolist()}, "shape (4, 3), expected", id="shape"),
-        pytest.param(lambda c: {"centres": (c * np.nan).tolist()}, "nan at [0, 0]", id="NaN"),
-        pytest.param(lambda c: {"centres": [[1], [1, 2]]}, "not a rectangular", id="ragged"),
-        pytest.param(lambda c: {"centres": "none"}, "not a rectangular", id="text"),
+        ("algorithm1-paper", "loss", 1.5377755155),
+        ("algorithm1-variant", "loss", 0.6204162554),
+        ("algorithm2", "centres", 14.7664286587),
+        ("seeded-kmeans", "centres", 3.1198496679),
+        ("pck-means", "centres", 3.1745055898),
+        ("mpck-means", "metric", 1389.8705759220),
+        ("itml", "matrix", 7.2487074970),
     ],
 )
-def test_a_bad_array_is_named(kit, tmp_path, spoil, message):
-    steps = run_port(kit, "pck-means")
-    steps[1]["arrays"] |= spoil(np.array(steps[1]["arrays"].pop("centres")))
-    save(tmp_path, "pck-means", steps)
-    line = complaint(conformance("compare", kit, tmp_path))
-    assert f"step 2 (pass 1), array centres: {message}" in line
-
-
-def test_too_few_steps(kit, tmp_path):
-    save(tmp_path, "pck-means", run_port(kit, "pck-means")[:2])
-    line = complaint(conformance("compare", kit, tmp_path))
-    assert "step 3 (pass 2): the port's output ends before it" in line
-
-
-def test_too_many_steps(kit, tmp_path):
-    steps = [*run_port(kit, "pck-means"), {"name": "extra", "arrays": {}}]
-    save(tmp_path, "pck-means", steps)
-    line = complaint(conformance("compare", kit, tmp_path))
-    assert f"step {len(steps)} (extra): one step too many" in line
-
-
-def test_an_empty_folder_does_not_pass(kit, tmp_path):
-    assert str(tmp_path) in complaint(conformance("compare", kit, tmp_path))
-
-
-def test_the_kit_does_not_pass_as_its_own_port(kit):
-    assert "two folders" in complaint(conformance("compare", kit, kit))
-
-
-def test_swapped_folders(kit, tmp_path):
-    save(tmp_path, "pck-means", run_port(kit, "pck-means"))
-    assert "name the kit's folder first" in complaint(conformance("compare", tmp_path, kit))
-
-
-def test_writing_a_kit_spares_a_folder_of_answers(kit, tmp_path):
-    save(tmp_path, "pck-means", run_port(kit, "pck-means"))
-    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
-    assert "holds JSON files already" in complaint(conformance("write", tmp_path))
-    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
-
-
-@pytest.mark.parametrize("case", ["pck-means", "mpck-means"])
-def test_a_port_that_ignores_the_orders_diverges(case, kit, tmp_path):
-    inputs = json.loads((kit / f"{case}.json").read_text())["inputs"]
-    inputs["orders"] = np.sort(inputs["orders"]).tolist()
-    (tmp_path / f"{case}.json").write_text(json.dumps({"inputs": inputs}))
-    save(tmp_path, case, run_port(tmp_path, case))
-    assert "(pass 1), array clusters" in complaint(conformance("compare", kit, tmp_path))
+def test_each_case_of_release_0_1_0_ends_where_it_did(cases, name, array, total):
+    assert np.sum(cases[name].steps[-1].arrays[array]) == pytest.approx(total, abs=1e-9)
