@@ -52,11 +52,6 @@ class Data:
         return self.extended[:, :-1]
 
     @cached_property
-    def squares(self) -> np.ndarray:
-        """Each entry of Y squared."""
-        return self.Y**2
-
-    @cached_property
     def labelled(self) -> np.ndarray:
         """The positions of the labelled rows."""
         return np.flatnonzero(self.codes >= 0)
@@ -232,6 +227,3 @@ class Statistics:
     def holds_label(self) -> np.ndarray:
         """Whether each component has a labelled row, to the nearest row."""
         return self.labelled.sum(axis=1) >= 0.5
-
-    def __add__(self, other: Self) -> Self:
-        return type(self)(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))

@@ -58,7 +58,8 @@ def _class_shares(data: Data, groups: Groups, means: np.ndarray) -> np.ndarray:
     counts = np.array(
         [np.bincount(data.codes[rows] + 1, minlength=data.n_classes + 1)[1:] for rows in groups]
     )
-    counts = counts + 1e-6 * data.one_hot[nearest(means, data.Y[data.labelled])]
+    nearest_class = data.codes[data.labelled[nearest(means, data.Y[data.labelled])]]
+    counts = counts + 1e-6 * (nearest_class[:, None] == np.arange(data.n_classes))
     return counts / counts.sum(axis=1, keepdims=True)
 
 

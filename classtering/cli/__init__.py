@@ -33,6 +33,7 @@ METHOD = Method(
             "The updates: fast, or literal, as the derivation writes them.",
             click.Choice(["fast", "literal"]),
         ),
+        parameter("n_jobs", None, "The number of cores to use. By default, all.", int),
     ],
     verbs={
         "reproduce": (

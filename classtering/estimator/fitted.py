@@ -9,15 +9,20 @@ from classtering.classes import Prediction, classify
 from classtering.engine import FAST
 from classtering.estimator.arrays import from_arrays, model_from_arrays, model_to_arrays, to_arrays
 from classtering.estimator.history import history_from_arrays, history_to_arrays
+from classtering.extensions.boundaries import Boundaries
 from classtering.model import Data, Model
-from classtering.scaling import Scaling
+from classtering.scaling import FARTHEST, Scaling
 from classtering.updates import LITERAL
 from fewlabels.estimator import Assignment, FewLabelsEstimator
 from fewlabels.labels import UNLABELLED
 from fewlabels.validation import Rows, validate_new
 
 ENGINES = {"fast": FAST, "literal": LITERAL}
-CHUNK_ENTRIES = 2**20  # Of new rows, which are scaled a chunk at a time.
+CHUNK_ENTRIES = 2**20  # Of rows or of their class probabilities, which are held a chunk at a time.
+ABSENT_FROM_FORMAT_1 = {
+    "scaling.farthest": np.array(FARTHEST),
+    **to_arrays("boundaries", Boundaries.none()),
+}
 
 
 class FittedMixture(FewLabelsEstimator):
@@ -27,6 +32,7 @@ class FittedMixture(FewLabelsEstimator):
     model_: Model
     scaling_: Scaling
     cluster_proba_: np.ndarray
+    boundaries_: Boundaries
     history_: np.ndarray
     lower_bound_: float
     lower_bounds_: np.ndarray
@@ -50,11 +56,19 @@ class FittedMixture(FewLabelsEstimator):
         return scaled + self.scaling_.log_jacobian
 
     def _classify(self, data: Data) -> Iterator[Prediction]:
-        return classify(data, self.model_, self.cluster_proba_, ENGINES[self.engine])
+        rule = self.boundaries_.classify if len(self.boundaries_.component) else classify
+        for chunk in self._chunks(len(data)):
+            yield from rule(
+                data.take(chunk), self.model_, self.cluster_proba_, ENGINES[self.engine]
+            )
+
+    def _chunks(self, n_rows: int) -> Iterator[slice]:
+        width = max(len(self.scaling_.centre), len(self.classes_))
+        return gen_batches(n_rows, max(CHUNK_ENTRIES // width, 1))
 
     def _classify_new(self, X: Rows) -> Iterator[Prediction]:
-        rows = validate_new(self, X)
-        for chunk in gen_batches(len(rows), max(CHUNK_ENTRIES // rows.shape[1], 1)):
+        rows = validate_new(self, X, [np.float64, np.float32])
+        for chunk in self._chunks(len(rows)):
             Y = self.scaling_.apply(rows[chunk])
             yield from self._classify(Data.of(Y, None, len(self.classes_)))
 
@@ -116,6 +130,7 @@ class FittedMixture(FewLabelsEstimator):
         return {
             **model_to_arrays(self.model_),
             **to_arrays("scaling", self.scaling_),
+            **to_arrays("boundaries", self.boundaries_),
             **history_to_arrays(self.history_),
             "cluster_proba": self.cluster_proba_,
             "lower_bound": np.array(self.lower_bound_),
@@ -123,7 +138,9 @@ class FittedMixture(FewLabelsEstimator):
         }
 
     def _restore_state(self, arrays: Mapping[str, np.ndarray]) -> None:
+        arrays = {**ABSENT_FROM_FORMAT_1, **arrays}
         self.model_ = model_from_arrays(arrays)
+        self.boundaries_ = from_arrays("boundaries", Boundaries, arrays)
         self.scaling_ = from_arrays("scaling", Scaling, arrays)
         self.cluster_proba_ = arrays["cluster_proba"]
         self.lower_bound_ = float(arrays["lower_bound"])

@@ -5,10 +5,10 @@ from typing import Literal
 
 import numpy as np
 
-from classtering.engine.hidden import project, update_factors
+from classtering.engine.hidden import project, row_evidence
 from classtering.extensions.groups import seeded_groups
 from classtering.hyperparameters import update_ard_prior
-from classtering.model import Data, Model
+from classtering.model import Data, Loadings, Model
 from classtering.starts import Groups, components_from, halves, replace_components
 from classtering.sweeps import Settings, State, converge
 
@@ -87,7 +87,7 @@ class Proposer:
 
     def neighbours(self) -> list[int]:
         """The component that each shares most rows with, or else that best explains its mean."""
-        _, evidence = update_factors(Data.of(self.model.means), project(self.model))
+        _, evidence = row_evidence(Data.of(self.model.means), project(self.model))
         np.fill_diagonal(evidence, -np.inf)
         touches = self.overlap.max(axis=1) > MIN_SHARED_ROWS
         return np.where(touches, self.overlap.argmax(axis=1), evidence.argmax(axis=0)).tolist()
@@ -97,7 +97,8 @@ class Proposer:
 
     def _fresh(self, own: Data, old: list[int], groups: Groups) -> Model:
         new = components_from(own, groups, self.model.n_factors, self.model.priors)
-        return replace(new, priors=apply_moves(self.model, [Move(old, new, 0)]).priors)
+        after = apply_moves(_without_loadings(self.model), [Move(old, _without_loadings(new), 0)])
+        return replace(new, priors=after.priors)
 
     def _judge(self, own: Data, old: list[int], choices: list[Model], max_sweeps: int) -> Move:
         """Fit the old components and each choice to these rows alone, and take the best choice."""
@@ -120,6 +121,12 @@ class Proposer:
             other = fit(choice, max_sweeps, max(before.F, after.F))
             after = other if other.F > after.F else after
         return Move(old, after.model, after.F - before.F)
+
+
+def _without_loadings(model: Model) -> Model:
+    """The model with mu in place of Lambda~: all that its priors need, and far less to copy."""
+    q = model.loadings
+    return replace(model, loadings=Loadings(q.mean[..., -1:], q.cov[..., -1:, -1:], q.log_det))
 
 
 def compatible(moves: list[Move]) -> list[Move]:

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import entr, gammaln
 
-from classtering.engine.loadings import update_loadings
+from classtering.engine.loadings import Factored
 from classtering.model import Gamma, Model, Priors, Statistics
 from classtering.sweeps import Settings, State
 
@@ -72,7 +72,7 @@ def hasten_ard(
     The plain updates only add a constant to the precision of a spare factor in each sweep, so F
     would creep up for hundreds of sweeps and blur the comparison of models.
     """
-    loadings = update_loadings(statistics, nu, priors)
+    loadings = Factored.of(statistics, nu, priors)
     squares = (loadings.mean[:, :, :-1] ** 2).sum(axis=1)
     determined = np.maximum(1 - nu.mean[:, None] * loadings.variance[:, :, :-1], 0).sum(axis=1)
     if move_prior:  # All precisions by one factor, and b* by its inverse.

@@ -1,11 +1,7 @@
-"""How many workers a fit may have, and the settings of a whole process that they start with."""
+"""The settings of a whole process that a fit's workers start with."""
 
-import multiprocessing
 import os
 
-import loky
-
-MAX_WORKERS = 16  # each holds a copy of TensorFlow
 NARROW = 128  # features
 
 QUIET = {"TF_CPP_MIN_LOG_LEVEL": "3", "TF_ENABLE_ONEDNN_OPTS": "0"}
@@ -24,19 +20,6 @@ XLA_FLAGS = [
     "--xla_gpu_deterministic_ops=true",  # one seed, one result
 ]
 USERS_CHOICES = ("KERAS_BACKEND", "KERAS_HOME", "CUDA_VISIBLE_DEVICES")  # a change restarts workers
-
-
-def count_workers(n_jobs: int | None) -> int:
-    """None is all our cores. Negative numbers count back from that, as in scikit-learn.
-
-    In another pool's worker, ours are the share that joblib gives it, or else one.
-    """
-    cores = ours = min(loky.cpu_count(), MAX_WORKERS)
-    if multiprocessing.parent_process() is not None:
-        share = os.environ.get("OMP_NUM_THREADS", "")
-        ours = min(int(share), cores) if share.isdecimal() else 1
-    wanted = ours if n_jobs is None else n_jobs if n_jobs > 0 else ours + 1 + n_jobs
-    return max(min(wanted, cores), 1)
 
 
 def worker_environment(n_features: int) -> dict[str, str]:

@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fewlabels.cores import count_workers
 from fewlabels.labels import UNLABELLED
 from fewlabels.progress import progress_bar
-from msaeclust.engine.environment import count_workers, drop_unknown_flags, worker_environment
+from msaeclust.engine.environment import drop_unknown_flags, worker_environment
 from msaeclust.engine.processes import POOL, Worker, WorkerEnded
 from msaeclust.engine.stacks import Stack, count_steps, cpu_stacks, gpu_stacks
 from msaeclust.layers import Architecture

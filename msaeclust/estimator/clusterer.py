@@ -15,12 +15,12 @@ from sklearn.base import (
 from sklearn.utils import Tags, gen_batches
 from sklearn.utils.validation import check_is_fitted
 
+from fewlabels.cores import count_workers
 from fewlabels.errors import InputError
 from fewlabels.estimator import Assignment, FewLabelsEstimator
 from fewlabels.labels import UNLABELLED, Marker
 from fewlabels.parameters import RandomState, check_parameters, one_seed
 from fewlabels.validation import Rows, validate_new, validate_training
-from msaeclust.engine.environment import count_workers
 from msaeclust.engine.stacks import count_steps
 from msaeclust.estimator import forecast
 from msaeclust.estimator.engines import choose_engine

@@ -6,10 +6,10 @@ from itertools import combinations
 
 import numpy as np
 
+from fewlabels.cores import count_workers
 from fewlabels.experiments import draw_labels
 from fewlabels.experiments.cells import Json
 from fewlabels.parameters import one_seed
-from msaeclust.engine.environment import count_workers
 from msaeclust.engine.workers import train_members
 from msaeclust.experiments.datasets import scaled_dataset
 from msaeclust.experiments.measures import cka, picture, scores
