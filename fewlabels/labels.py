@@ -85,7 +85,9 @@ def label_text(name: object) -> str:
 
 def minus_one_in(y: ArrayLike) -> int:
     """What -1 becomes in the type of `y`: 255 in uint8."""
-    dtype = np.asarray(y).dtype if hasattr(y, "__array__") else np.dtype(int)
+    # With a blank, one of pandas' own integer types would turn into floats.
+    dtype = getattr(getattr(y, "dtype", None), "numpy_dtype", None)
+    dtype = dtype or np.asarray(y[:1] if isinstance(y, list | tuple) else y).dtype
     return np.iinfo(dtype).max if dtype.kind == "u" else -1
 
 

@@ -131,7 +131,9 @@ def test_a_word_that_nearly_matches_is_an_error(word, present):
 def test_minus_one_in_an_unsigned_type(dtype, nearest_mean):
     y, expected = np.array([0, 1, -1]).astype(dtype), [0, 1, None]
     assert in_python(y) == in_python(pd.Series(y), unlabelled=-1) == expected
-    assert column(y).y.tolist() == expected
+    assert in_python(list(y)) == column(y).y.tolist() == expected
+    with_blank = pd.array(y).take([0, 1, 2, -1], allow_fill=True)
+    assert in_python(with_blank, unlabelled=-1) == [*expected, None]
     assert nearest_mean.NearestMean().fit([[0], [1], [2]], y).score([[0], [1], [2]], y) == 1
 
 
