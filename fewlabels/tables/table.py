@@ -107,7 +107,13 @@ def results_among(names: Sequence[str]) -> list[str]:
 
 def name_key(name: str) -> str:
     """A column name without its letter case, spacing, underscores, quotes and comment mark."""
-    return re.sub(r"^#(?=\s*\w)|^'+|'$|[\s_]", "", unicodedata.normalize("NFKC", name)).casefold()
+    name = unquoted(unicodedata.normalize("NFKC", name))
+    return re.sub(r"^#(?=\s*\w)|[\s_]", "", name).casefold()
+
+
+def unquoted(text: str) -> str:
+    """Without Weka's quotes or a formula's apostrophe, which model files of format 1 may hold."""
+    return text[1:].removesuffix("'") if text.startswith("'") else text
 
 
 def as_text(cells: pa.Array) -> pa.Array:

@@ -121,7 +121,7 @@ def _fields(cells: pa.Array, separator: str) -> pa.Array:
     text = guard(cells.filter(wordy))
     quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
     # Bare, a cell could lose its first space, or be taken for a comment or for another format.
-    doubtful = f'["\r\n\t;{separator}]|^[ #%!/<]'
+    doubtful = f'["\r\n\t;{separator}]|^[ #%!/<\ufeff]'
     text = pc.if_else(pc.match_substring_regex(text, doubtful), quoted, text)
     return pc.replace_with_mask(cells, wordy, text)
 

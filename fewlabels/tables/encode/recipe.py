@@ -21,7 +21,7 @@ from fewlabels.tables.encode.missing import refuse_misspelt
 from fewlabels.tables.encode.words import case_may_matter, letters_at, read_words, word_key
 from fewlabels.tables.numbers import NumberReader
 from fewlabels.tables.read.layout import NUMBER, Layout
-from fewlabels.tables.table import Table, counted, listing
+from fewlabels.tables.table import Table, counted, listing, unquoted
 
 # A recipe as JSON holds it. The dataclasses' fields give the keys and their types.
 type StoredRecipe = dict[str, Any]
@@ -214,13 +214,12 @@ def _encode_category(
 ) -> list[str]:
     code_of = {value: code for code, value in enumerate(column.values)}
     code_of |= {alias: code_of[value] for alias, value in column.aliases.items()}
-    # In model files of format 1, a value may still have its quotes or a formula's apostrophe.
-    folded = {word_key(value.strip("'")): value for value in column.values}
+    folded = {word_key(unquoted(value)): value for value in column.values}
 
     def code(word: str) -> int:
         if word in code_of:
             return code_of[word]
-        alike = folded.get(word_key(word.strip("'")))
+        alike = folded.get(word_key(unquoted(word)))
         return -1 if alike is None or case_may_matter([word, alike]) else code_of[alike]
 
     cells = table.columns[name]

@@ -127,6 +127,8 @@ def _parse_regular(data: bytes, separator: str, width: int, skip: int) -> list[p
     """Arrow's fast parser, for a file with tidy quotes and `width` cells in every row."""
     if b'"' in data and (_count(data, '"') % 2 or f'{separator} "'.encode() in data):
         return None
+    if b"\0" in data:  # After a NUL, Arrow overlooks line ends among the rows that it skips.
+        return None
     names = [str(position) for position in range(width)]
     try:
         parsed = pyarrow.csv.read_csv(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from fewlabels.tables.read.layout import NUMBER, Layout, Row, Start
-from fewlabels.tables.table import CLASS_COLUMN, Declared
+from fewlabels.tables.table import CLASS_COLUMN, Declared, results_among
 
 _TYPES = {"continuous": "numeric", "discrete": "categorical", "string": "text"}
 _ROLES = {"class": CLASS_COLUMN, "meta": "meta", "ignore": "ignored", "weight": "weight"}
@@ -18,6 +18,8 @@ def read_declarations(
     start: Start, head: Sequence[Row], layout: Layout, source: str
 ) -> tuple[Start, list[Declared]]:
     """Where the data really start, and what Orange says of each column if it wrote the file."""
+    if results_among(start.header):
+        return start, []
     is_tab = ".tab" in source.lower()
     return _from_rows(start, head, is_tab) or _from_names(start, layout, is_tab) or (start, [])
 

@@ -109,6 +109,7 @@ SAVED = {
     "gzip": lambda t: gzip.compress(text(t).encode()),
     "bzip2": lambda t: bz2.compress(text(t).encode("utf-16")),
     "xz": lambda t: lzma.compress(text(t, sep="\t").encode()),
+    "NUL in a title": lambda t: f"Fruit\0\n{text(t)}".encode(),
     "NUL in a remark": lambda t: text(t).replace("fine", "fine\0", 1).encode(),
 }
 
