@@ -5,6 +5,6 @@ import sys
 from pathlib import Path
 
 for script in sorted(Path(__file__).parent.glob("*.py")):
-    if script.name not in ("run.py", "gpu.py", "timing.py"):
+    if script.name not in ("run.py", "committee.py", "gpu.py", "timing.py"):
         print(f"\n{script.name}", flush=True)
         subprocess.run([sys.executable, script], check=True)

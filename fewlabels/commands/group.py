@@ -109,6 +109,13 @@ def build_command(method: Method) -> click.Group:
             RESULTS,
             click.Option(["--model"], type=OUTPUT, help="Save the model here, for predict."),
             click.Option(["--report"], type=OUTPUT, help="Write an HTML page on the result."),
+            click.Option(
+                ["--classes"],
+                type=click.Choice(["committee", "method"]),
+                default="committee",
+                show_default=True,
+                help="Take classes from the method and five other models, or from it alone.",
+            ),
             SEED,
             *method.parameters,
             *LEARNING,
@@ -119,7 +126,8 @@ def build_command(method: Method) -> click.Group:
         """Cluster a table in which a few rows have labels.
 
         TABLE is delimited text, ARFF or LIBSVM (compressed or not), a workbook, Parquet or .npy.
-        The output holds its rows in order, plus cluster, predicted_class and confidence.
+        The output holds its rows in order, plus cluster, predicted_class, confidence, flag (why a
+        row is doubtful) and label_next (its place among the rows worth labelling).
         """
         from fewlabels.commands import verbs
 
@@ -153,10 +161,10 @@ def build_command(method: Method) -> click.Group:
         ]
     )
     def check(**options: Unpack[Options]) -> None:
-        """Find out if the labels help, and if the method suits a table.
+        """Find out how accurate fit is on a table, and if the labels help.
 
-        Each part of the labels is hidden in turn. The method is scored on it beside the same
-        method without labels, k-means, label spreading and a random forest.
+        Each part of the labels is hidden in turn. The committee and the method are scored on it
+        beside the method without labels, k-means, label spreading, a random forest and chance.
         """
         from fewlabels.commands import verbs
 

@@ -42,6 +42,7 @@ class Options(TypedDict):
     model: Path  # None if fit is to save none
     report: Path | None
     label: str | None
+    classes: Literal["committee", "method"]
     seed: int
     folds: int
     sheet: str | None

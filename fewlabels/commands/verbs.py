@@ -1,6 +1,5 @@
 """What fit, predict and check do. Each checks all of its input before it loads the method."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
@@ -20,11 +19,11 @@ from fewlabels.model_files.archive import blaming, read_model
 from fewlabels.tables.encode.label_column import LabelColumn, read_labels
 from fewlabels.tables.encode.recipe import Features, Recipe, told_kinds
 from fewlabels.tables.read import Layout, read_table
-from fewlabels.tables.table import Table, counted, listing
+from fewlabels.tables.table import Table, counted
 from fewlabels.tables.writing import carried_names, check_writable, write_results
 
 if TYPE_CHECKING:
-    from fewlabels.estimator import FewLabelsEstimator
+    from fewlabels.committee.estimator import Committee
 
 LONG_SECONDS = 10
 
@@ -43,11 +42,13 @@ def fit(method: Method, options: Options) -> None:
     table, recipe, features, labels, summary = _prepare(options)
     check_writable(output, table)
     model = _build(method, options, labels)
+    from fewlabels.commands.outcome import outcome
+
     say(summary)
     _announce(_forecast(model, features, labels))
     model.fit(features.X, labels.y)
     model.recipe_ = recipe
-    say(_outcome(model))
+    say(outcome(model))
 
     def save_results() -> None:
         _write(output, table, recipe, features, model.results())
@@ -79,24 +80,30 @@ def predict(method: Method, options: Options) -> None:
     check_writable(output, table)
     features = recipe.apply(table, options["decimal"], options["missing"])
     model = resolve_name(method.estimator).from_file(stored)
+    from fewlabels.commands.outcome import flagged
+
     say([_size(table), *table.notes, *features.notes])
-    _write(output, table, recipe, features, model.results(features.X))
+    results = model.results(features.X)
+    if "flag" in results:  # A model of the method alone has none.
+        say(flagged(results["flag"].to_numpy()))
+    _write(output, table, recipe, features, results)
 
 
 def check(method: Method, options: Options) -> None:
-    _, _, features, labels, summary = _prepare(options)
+    table, _, features, labels, summary = _prepare(options)
     codes = encode_labels(labels.y, len(labels.y), None).codes
     sizes = np.bincount(codes[codes != UNLABELLED])
     if (sizes > 1).sum() < 2:
         raise InputError("To hide labels, check needs two classes with two or more labels each")
     model = _build(method, options, labels)
-    from fewlabels.commands.check import run_trial, summarise
+    from fewlabels.commands.advice import summarise
+    from fewlabels.commands.check import run_trial
 
     say(summary)
     n_fits = min(options["folds"], int(sizes[sizes > 1].sum())) + 1
     _announce(n_fits * _forecast(model, features, labels))
     trial = run_trial(model, features.X.to_numpy(), codes, options["folds"], options["seed"])
-    say(["", *summarise(trial)])
+    say(["", *summarise(trial, table.rows)])
 
 
 def _read(options: Options, layout: Layout) -> Table:
@@ -121,17 +128,18 @@ def _prepare(options: Options) -> Prepared:
     return Prepared(table, recipe, features, labels, summary)
 
 
-def _build(method: Method, options: Options, labels: LabelColumn) -> FewLabelsEstimator:
+def _build(method: Method, options: Options, labels: LabelColumn) -> Committee:
+    from fewlabels.committee.estimator import Committee
+
     parameters = {
         option.name: options.get(option.name) for option in method.parameters if option.name
     }
-    model = resolve_name(method.estimator)(
+    estimator = resolve_name(method.estimator)(
         **parameters, unlabelled=labels.marker, progress=True, random_state=options["seed"]
     )
-    try:
-        model.check_parameters()
-    except ValueError as error:
-        raise InputError(str(error)) from error
+    classes = options.get("classes", "committee")
+    model = Committee(estimator, classes=classes, random_state=options["seed"])
+    model.check_parameters()
     return model
 
 
@@ -152,17 +160,7 @@ def _size(table: Table) -> str:
     return f"Read {shape} from {table.source}."
 
 
-def _outcome(model: FewLabelsEstimator) -> Iterable[str]:
-    clusters = np.unique(model.labels_)
-    yield model.cluster_shortfall() or f"Found {counted(len(clusters), 'cluster')}."
-    if len(model.classes_) and model.unreached_[clusters].any():
-        numbers = ", ".join(map(str, clusters[model.unreached_[clusters]]))
-        yield f"Clusters that no label reached, and whose class is a guess: {numbers}."
-    if len(lost := np.setdiff1d(model.classes_, model.cluster_classes_[clusters])):
-        yield f"No cluster took the class {listing(lost)}. Try more clusters or labels, and check."
-
-
-def _forecast(model: FewLabelsEstimator, features: Features, labels: LabelColumn) -> float:
+def _forecast(model: Committee, features: Features, labels: LabelColumn) -> float:
     n_rows, n_features = features.X.shape
     return model.expected_seconds(n_rows, n_features, labels.n_classes)
 

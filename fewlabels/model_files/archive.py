@@ -15,7 +15,7 @@ from fewlabels.limits import MAX_MODEL_BYTES, refuse_over
 from fewlabels.tables.encode.recipe import StoredRecipe
 
 FORMAT = "fewlabels-model"
-VERSION = 1
+VERSION = 2
 _HEADER = "model.json"
 
 
@@ -55,8 +55,8 @@ def is_model_file(path: Path) -> bool:
     return False
 
 
-def read_model(path: Path, method: str) -> ModelFile:
-    """Read a file that the estimator class named `method` wrote."""
+def read_model(path: Path, method: str | None = None) -> ModelFile:
+    """Read a file that the estimator class named `method` wrote, or that any did."""
     with path.open("rb") as file:
         with blaming(path):
             archive = zipfile.ZipFile(file)
@@ -72,7 +72,7 @@ def read_model(path: Path, method: str) -> ModelFile:
                 f"{path.name} has format version {header['version']}, and this release reads up "
                 f"to {VERSION}. Upgrade the package"
             )
-        if written_by != method:
+        if method not in (None, written_by):
             raise InputError(f"{path.name} holds a model of {written_by!r}, not of {method}")
         with blaming(path):
             arrays = {

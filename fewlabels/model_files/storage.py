@@ -17,11 +17,12 @@ from fewlabels.tables.table import Table
 if TYPE_CHECKING:  # The commands check their input before they load scikit-learn.
     from sklearn.base import BaseEstimator
 
+type Arrays = Mapping[str, np.ndarray]
 _COMMON = ("classes_", "labels_", "transduction_", "confidence_", "cluster_classes_", "unreached_")
-_STATE = "state/"
+_STATE, PANEL = "state/", "committee/"
 
 
-def describe(model: BaseEstimator) -> Header:
+def describe(model: BaseEstimator, recipe: Recipe | None) -> Header:
     """A model's header. A parameter that JSON cannot hold is recorded by its repr alone."""
     parameters, described = {}, {}
     for name, value in model.get_params(deep=False).items():
@@ -30,7 +31,6 @@ def describe(model: BaseEstimator) -> Header:
         except TypeError, ValueError:
             described[name] = repr(value)
     names = list(model.feature_names_in_) if hasattr(model, "feature_names_in_") else None
-    recipe = getattr(model, "recipe_", None)
     # A later fit on other columns leaves the recipe behind.
     current = recipe is not None and recipe.feature_names() == names
     return {
@@ -43,11 +43,11 @@ def describe(model: BaseEstimator) -> Header:
     }
 
 
-def save(model: BaseEstimator, state: Mapping[str, np.ndarray], path: Path) -> None:
-    """Write the attributes that every method has, and the `state` that is this one's own."""
+def save(path: Path, header: Header, model: BaseEstimator, state: Arrays, panel: Arrays) -> None:
+    """Write the attributes that every method has, this one's own `state`, and any committee."""
     arrays = {name: getattr(model, name) for name in _COMMON}
-    arrays |= {_STATE + name: array for name, array in state.items()}
-    write_model(path, describe(model), {name: np.asarray(a) for name, a in arrays.items()})
+    arrays |= {_STATE + name: array for name, array in state.items()} | dict(panel)
+    write_model(path, header, {name: np.asarray(a) for name, a in arrays.items()})
 
 
 def restore[Model: BaseEstimator](

@@ -7,6 +7,7 @@ from sklearn.utils.extmath import randomized_svd
 
 MAP_ROWS = 3_000
 CURVE_POINTS = 400
+DIGIT_WIDTH, LINE_HEIGHT = 3.0, 5.0  # of a label, on a map that is 100 wide
 # Paul Tol's "vibrant" and "muted" schemes, which suit colour-blind readers.
 _COLOURS = ("#0077bb", "#ee7733", "#009988", "#cc3311", "#aa4499", "#999933")
 _MORE_COLOURS = ("#33bbee", "#332288", "#ee3377", "#117733", "#ddcc77", "#882255")
@@ -46,9 +47,23 @@ def project(space: np.ndarray) -> np.ndarray:
     return 100 * _unit_range(plane)
 
 
-def middle(points: np.ndarray) -> np.ndarray:
-    """The point nearest the median, which unlike the median is never in empty space."""
-    return points[np.linalg.norm(points - np.median(points, axis=0), axis=1).argmin()]
+def place_labels(plane: np.ndarray, clusters: np.ndarray) -> dict[int, list[float]]:
+    """Where each cluster's number goes: on its most central point that no other number covers.
+
+    The largest clusters choose first. One that finds no room gets no number.
+    """
+    numbers, sizes = np.unique(clusters, return_counts=True)
+    placed: dict[int, list[float]] = {}
+    for number in numbers[np.argsort(-sizes, kind="stable")].tolist():
+        points = plane[clusters == number]
+        points = points[np.linalg.norm(points - np.median(points, axis=0), axis=1).argsort()]
+        points = points[: len(points) // 2 + 1]
+        for other, point in placed.items():
+            room = DIGIT_WIDTH * (len(f"{number}{other}") + 1) / 2, LINE_HEIGHT
+            points = points[(np.abs(points - point) > room).any(axis=1)]
+        if len(points):
+            placed[number] = points[0].tolist()
+    return placed
 
 
 def curve(name: str, values: np.ndarray) -> Curve:

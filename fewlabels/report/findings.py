@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fewlabels.labels import UNLABELLED
 from fewlabels.tables.encode.recipe import Recipe
 
 TRAITS_SHOWN = 3
@@ -50,30 +49,3 @@ def _trait(column: str, value: str | None, inside: float, outside: float) -> Tra
         return Trait(column, f"is {value or 'empty'}", f"{inside:.0%}", f"{abs(outside):.0%}")
     means = (f"{mean:,.0f}" if abs(mean) >= 1000 else f"{mean:.3g}" for mean in (inside, outside))
     return Trait(column, "is high" if inside > outside else "is low", *means)
-
-
-def rows_to_label(
-    space: np.ndarray,
-    clusters: np.ndarray,
-    codes: np.ndarray,
-    confidence: np.ndarray,
-    most: int,
-) -> dict[int, str]:
-    """Unlabelled rows with a reason for each.
-
-    First comes the most typical row of each cluster that holds no label. Then the clusters take
-    turns to offer their least confident row, so that one muddle cannot fill the list.
-    """
-    typical, doubtful = [], []
-    for cluster in np.unique(clusters):
-        rows = np.flatnonzero((clusters == cluster) & (codes == UNLABELLED))
-        if len(rows) == (clusters == cluster).sum():
-            distances = np.linalg.norm(space[rows] - space[rows].mean(axis=0), axis=1)
-            typical.append((-len(rows), int(rows[distances.argmin()])))
-        rows = rows[~np.isnan(confidence[rows])]
-        rows = rows[np.argsort(confidence[rows], kind="stable")[:most]]
-        doubtful += [(turn, confidence[row], int(row)) for turn, row in enumerate(rows)]
-    chosen = {row: "typical of a cluster with no label" for _, row in sorted(typical)}
-    for *_, row in sorted(doubtful):
-        chosen.setdefault(row, "doubtful within its cluster")
-    return dict(list(chosen.items())[:most])

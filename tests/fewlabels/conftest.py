@@ -31,7 +31,10 @@ class Shell:
     def results(self, table, options=""):
         """The three result columns of a fit to the shop's labels."""
         self(f"fit {table} --label kind -o out.csv {options}")
-        return pd.read_csv("out.csv").iloc[:, -3:]
+        return self.written("out.csv")
+
+    def written(self, path):
+        return pd.read_csv(path)[["cluster", "predicted_class", "confidence"]]
 
 
 @pytest.fixture

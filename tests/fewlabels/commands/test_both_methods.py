@@ -19,6 +19,8 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from fewlabels.model_files.archive import VERSION
+
 SAMPLES = Path(__file__).parents[1] / "model_files"
 QUICK = {
     "msaeclust": {"ensemble_size": 2, "epochs": 40, "learning_rate": 0.01, "n_jobs": 1},
@@ -92,7 +94,7 @@ def test_from_a_table_to_predictions(command, package, shop):
     assert "<polyline" in Path("r.html").read_text()
     shop.iloc[15:, ::-1].drop(columns="kind").to_csv("new.csv", index=False, sep=";", decimal=",")
     command("predict m new.csv -o out.csv")
-    predicted = pd.read_csv("out.csv").iloc[:, -3:]
+    predicted = command.written("out.csv")
     pd.testing.assert_frame_equal(predicted, fitted[15:].reset_index(drop=True), atol=2e-4)
 
 
@@ -101,10 +103,11 @@ def test_a_bad_parameter_is_one_line(command, package, shop):
     assert "not 0" in command.error(f"fit shop.csv -o out.csv {option} 0")
 
 
-def test_files_of_format_version_1_still_open(command, package):
-    command(f"predict {SAMPLES / f'{package}-v1.model'} {SAMPLES / 'fruit.csv'} -o out.csv")
-    then = pd.read_csv(SAMPLES / f"{package}-v1.csv")
-    pd.testing.assert_frame_equal(pd.read_csv("out.csv"), then, atol=2e-4)
+@pytest.mark.parametrize("version", range(1, VERSION + 1))
+def test_files_of_every_format_version_predict_as_they_did(command, package, version):
+    stem = SAMPLES / f"{package}-v{version}"
+    command(f"predict {stem}.model {SAMPLES / 'fruit.csv'} -o out.csv")
+    pd.testing.assert_frame_equal(pd.read_csv("out.csv"), pd.read_csv(f"{stem}.csv"), atol=2e-4)
 
 
 def test_confidence_and_a_saved_pipeline(model, tmp_path):

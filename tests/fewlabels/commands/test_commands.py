@@ -1,5 +1,6 @@
 """The verbs, and the limits that they hold."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +8,6 @@ import pandas as pd
 import pytest
 
 from fewlabels import limits
-from fewlabels.commands.check import Trial, deal_folds, run_trial, summarise
 
 
 def test_help_lists_further_verbs_without_loading_them(run):
@@ -67,10 +67,29 @@ def test_without_labels_rows_get_no_class(run, shop, label):
         assert results[["predicted_class", "confidence"]].isna().all(axis=None)
 
 
-def test_a_class_that_no_cluster_took_is_named(run):
-    Path("t.csv").write_text("x,y\n1,a\n1,b\n9,c\n")
-    assert "No cluster took the class 'b'" in run("fit t.csv --label y -o o.csv --report r.html")
-    assert "No cluster took the class b." in Path("r.html").read_text()
+def test_the_summary_gives_the_accuracy_and_the_voices(run, shop):
+    said = run("fit shop.csv --label kind -o out.csv")
+    assert re.search(r"Expected accuracy: \d+% \(\d+% to \d+%\)\. Voices: .*forest \d+%", said)
+    queue = pd.read_csv("out.csv").label_next
+    assert queue[:15].isna().all()
+    assert sorted(queue[15:]) == list(range(1, 46))
+
+
+def test_the_methods_own_classes(run, nearest_mean):
+    table = pd.DataFrame({"x": [1, 1, 9, 2, 7], "y": ["a", "b", "c", None, None]})
+    table.to_csv("t.csv", index=False)
+    said = run("fit t.csv --label y -o o.csv --classes method --report r.html")
+    assert "No cluster took the class 'b'" in said
+    own, written = nearest_mean.NearestMean().fit(table[["x"]], table.y), pd.read_csv("o.csv")
+    assert written.predicted_class.tolist() == own.transduction_.tolist()
+    np.testing.assert_allclose(written.confidence[3:], own.confidence_[3:], atol=1e-4)
+
+
+def test_predict_flags_rows_in_other_units(run, shop):
+    run("fit shop.csv --label kind -o out.csv --model m")
+    shop.assign(price=10 * shop.price).to_csv("new.csv", index=False)
+    assert "Flagged 60 rows: far from the fitted data." in run("predict m new.csv -o out.csv")
+    assert pd.read_csv("out.csv").confidence.max() < 0.4
 
 
 def test_too_few_clusters_are_said_once(run, shop):
@@ -88,40 +107,3 @@ def test_limits(run):
     assert "20,001 encoded columns" in run.error("fit wide.parquet --categorical x -o out.csv")
     np.save("long.npy", np.zeros((2**20, 1), dtype=np.int8))
     assert "Excel's limit" in run.error("fit long.npy -o out.xlsx")
-
-
-def test_check_scores_the_method_beside_four_others(run, shop):
-    table = run("check shop.csv --label kind").split("folds:\n")[1].splitlines()[:5]
-    names = ["NearestMean", "NearestMean without labels", "k-means", "label spreading"]
-    assert [line.split("  ")[1] for line in table] == [*names, "random forest"]
-    assert "100.0%  (100% to 100%)" in table[0]
-
-
-def test_no_fold_hides_a_whole_class():
-    codes = np.array([0, 1, 1, 2, 2, 2, 2, 2, 2, -1])
-    fold = deal_folds(codes, 3, seed=0)
-    assert (fold >= 0).tolist() == [False, *[True] * 8, False]
-    assert all(set(codes[fold != number]) == {-1, 0, 1, 2} for number in range(3))
-
-
-def test_hidden_labels_do_not_leak(nearest_mean):
-    rng = np.random.default_rng(0)
-    trial = run_trial(nearest_mean.NearestMean(), rng.random((200, 3)), np.arange(200) % 2, 2, 0)
-    assert all(0.35 < right.mean() < 0.65 for right in trial.correct.values())
-
-
-@pytest.mark.parametrize(
-    ("right", "verdicts"),
-    [
-        ((38, 20, 25), ("labels helped", "M suits this table")),
-        ((25, 38, 38), ("labels did harm", "Use rival")),
-        ((38, 36, 39), ("no clear difference", "cannot tell M from rival")),
-    ],
-)
-def test_a_verdict_needs_more_than_chance(right, verdicts):
-    rows = np.arange(40)
-    correct = {name: rows < n for name, n in zip(("M", "alone", "rival"), right, strict=True)}
-    *_, labels, method, confidence = summarise(Trial(rows % 5, correct, 1 - rows / 40))
-    assert verdicts[0] in labels
-    assert verdicts[1] in method
-    assert f"right 100% of the time, and the rest {(right[0] - 20) / 20:.0%}" in confidence

@@ -10,7 +10,7 @@ from fewlabels.model_files.archive import VERSION
 from msaeclust.cli import main as msaeclust
 
 SMALL = {
-    msaeclust: ["--ensemble-size", "2", "--learning-rate", "0.01"],
+    msaeclust: ["--ensemble-size", "2", "--n-jobs", "1", "--learning-rate", "0.01"],
     classtering: ["--n-components", "3"],
 }
 

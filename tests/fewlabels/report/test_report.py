@@ -2,22 +2,25 @@
 
 import html
 import json
+import os
 import re
 import shutil
 import subprocess
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from fewlabels.report.findings import rows_to_label, traits
+from fewlabels.report.drawing import place_labels
+from fewlabels.report.findings import traits
 from fewlabels.tables.encode.columns import Category, Number
 from fewlabels.tables.encode.recipe import Recipe
 
 MARKUP = "<script>document.title=1</script>"
 # The report allows no script, so a page around it takes the measurements.
-PROBE = """<pre></pre><iframe src="report.html" width="420" height="900" onload="
+PROBE = """<pre></pre><iframe src="report.html" width="360" height="900" onload="
   const page = this.contentDocument, all = selector => [...page.querySelectorAll(selector)];
   document.querySelector('pre').textContent = JSON.stringify({
     text: page.body.innerText,
@@ -25,6 +28,9 @@ PROBE = """<pre></pre><iframe src="report.html" width="420" height="900" onload=
     dots: all('circle').filter(c => c.getBoundingClientRect().width > 2).length,
     curves: all('polyline').filter(line => line.getTotalLength() > 100).length,
     foreign: all('script, img, link, [src], [href]').length,
+    collisions: all('.map text').map(t => t.getBoundingClientRect()).flatMap((a, i, boxes) =>
+      boxes.slice(0, i).filter(b =>
+        a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom)).length,
     overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
   })"></iframe>"""
 
@@ -35,20 +41,32 @@ def test_the_report_in_a_browser(run, shop, tmp_path):
     shop.rename(columns={"weight": "<b>weight"}).to_csv("shop.csv", index=False)
     run("fit shop.csv --label kind -o out.csv --report report.html")
     Path("probe.html").write_text(PROBE)
-    options = ["--headless", "--no-sandbox", "--disable-gpu", "--allow-file-access-from-files"]
+    options = ["--headless", "--disable-gpu", "--allow-file-access-from-files"]
+    options += ["--disable-background-networking", "--disable-component-update"]
+    options += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
     options += ["--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={tmp_path / 'profile'}"]
     command = [browser, *options, "--dump-dom", (tmp_path / "probe.html").as_uri()]
     dom = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120).stdout
     seen = json.loads(html.unescape(re.search(r"<pre>(.*?)</pre>", dom, re.DOTALL)[1]))
     text = seen.pop("text")
     assert seen == {
-        "sections": ["map", "clusters", "classes", "unreached", "next", "training", "input"],
+        "sections": [
+            "result",
+            "classes",
+            "flagged",
+            "next",
+            "map",
+            "clusters",
+            "training",
+            "input",
+        ],
         "dots": 2 * 60,
         "curves": 1,
         "foreign": 0,
+        "collisions": 0,
         "overflow": 0,
     }
-    for shown in (MARKUP, "<b>weight is low", "Cluster 2, of 19 rows, may be a new class"):
+    for shown in (MARKUP, "<b>weight is low", "expected accuracy", "Possible new class: "):
         assert shown in text
 
 
@@ -70,8 +88,13 @@ def test_traits_are_the_columns_that_differ():
     ]
 
 
-def test_rows_to_label_start_in_a_cluster_with_no_label():
-    space = np.array([[0], [1], [2], [3], [10], [11], [12]])
-    clusters, codes = np.array([0, 0, 0, 0, 1, 1, 1]), np.array([0, -1, -1, -1, -1, -1, -1])
-    confidence = np.array([0.1, 0.3, 0.2, 0.4, 0.9, 0.8, 0.7])
-    assert list(rows_to_label(space, clusters, codes, confidence, 4)) == [5, 2, 6, 1]
+def test_numbers_on_a_crowded_map_keep_apart():
+    rng = np.random.default_rng(0)
+    plane, clusters = rng.normal(50, 10, (3000, 2)), np.r_[[7] * 100, rng.integers(200, size=2900)]
+    placed = place_labels(plane, clusters)
+    assert 7 in placed
+    assert 10 < len(placed) < 200
+    for (a, (ax, ay)), (b, (bx, by)) in combinations(placed.items(), 2):
+        assert (
+            abs(ay - by) > 4.7 or abs(ax - bx) > 2.8 * len(f"{a}{b}") / 2
+        )  # The font's size is 4.

@@ -33,9 +33,9 @@ def hostile(shop):
 def test_rows_are_carried_in_order_and_unchanged(run, shop, name, separator):
     run(f"fit shop.csv --label kind -o {name}")
     written = rows(name, delimiter=separator)
-    assert [row[:-3] for row in written] == rows("shop.csv")
-    assert written[0][-3:] == ["cluster", "predicted_class", "confidence"]
-    assert [row[-2] for row in written[22:]] == ["apple", "pêche", "plum"] * 13
+    assert [row[:-5] for row in written] == rows("shop.csv")
+    assert written[0][-5:] == ["cluster", "predicted_class", "confidence", "flag", "label_next"]
+    assert [row[-4] for row in written[22:]] == ["apple", "pêche", "plum"] * 13
 
 
 def test_formulas_get_an_apostrophe_in_csv(run, hostile):
@@ -62,7 +62,7 @@ def test_types_survive(run, shop):
     typed = typed.assign(born=datetime.date(1850, 1, 1), gap=None)
     typed.to_parquet("t.parquet")
     run("fit t.parquet --label kind -o out.parquet")
-    written = pd.read_parquet("out.parquet").iloc[:, :-4]
+    written = pd.read_parquet("out.parquet").iloc[:, :-6]
     pd.testing.assert_frame_equal(written, pd.read_parquet("t.parquet").iloc[:, :-1])
     run("fit t.parquet --label kind -o out.xlsx")
     sheet = openpyxl.load_workbook("out.xlsx").active

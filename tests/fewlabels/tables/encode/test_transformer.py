@@ -6,7 +6,7 @@ import pytest
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from fewlabels import TableEncoder
+from fewlabels import Committee, TableEncoder
 from fewlabels.errors import InputError
 
 
@@ -17,7 +17,8 @@ def test_scikit_learns_contract(estimator, check):
 
 def test_a_pipeline_gives_the_commands_result(run, shop, nearest_mean):
     frame = pd.read_csv("shop.csv")
-    pipeline = make_pipeline(TableEncoder(), nearest_mean.NearestMean()).fit(frame, frame.kind)
+    model = Committee(nearest_mean.NearestMean())
+    pipeline = make_pipeline(TableEncoder(), model).fit(frame, frame.kind)
     results = run.results("shop.csv")
     assert pipeline[-1].transduction_.tolist() == results.predicted_class.tolist()
     np.testing.assert_allclose(pipeline[-1].confidence_, results.confidence, atol=1e-4)

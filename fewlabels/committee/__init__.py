@@ -1,0 +1,1 @@
+"""Classes, confidences and flags from several models, weighed by held-out labels."""
