@@ -12,14 +12,14 @@ from kits import as_arrays, read_cases, run_port, run_verb, starter, write_kit
 from mutation import BranchTable, all_branches, caught_at, edited, running, traps_on
 from scipy.special import digamma
 
-from classtering import Classtering, bound, classes, search, starts, sweeps, updates
+from classtering import Classtering, bound, classes, scaling, search, starts, sweeps, updates
 from classtering import hyperparameters as hyper
 from classtering.conformance import answers, target
 from classtering.engine import FAST
 from fewlabels.conformance import Step
 from fewlabels.conformance.targets import Run
 
-REPORT = "model updates hyperparameters bound sweeps starts search classes"
+REPORT = "model updates hyperparameters bound sweeps starts search classes scaling"
 BRANCHES = all_branches("classtering", REPORT.split())
 TABLE = BranchTable("classtering_branches.toml")
 TRAPS = traps_on("porting-classtering.md")
@@ -42,6 +42,9 @@ MISTAKES = {
     r"b\* from the a\*": (hyper.update_ard_prior, "a_star / mean", "max(a_star, 0.5 / gap) / mean"),
     "No limits on α": (hyper.update_alpha, "*ALPHA_PER_COMPONENT_LIMITS", "1e-9, 1e9"),
     "The limits applied": (hyper.update_alpha, "*ALPHA_PER_COMPONENT_LIMITS", "1e-3 / S, 10 / S"),
+    "The plain standard": (scaling.Scaling.of.__func__, " / np.sqrt(1 - ties)", ""),
+    "Wild values sought": (scaling.wild_values, "gaps[0]", "gaps[-1]"),
+    "Only copies": (scaling.Scaling.of.__func__, "scaled * sign", "scaled"),
     "A covariance divided": (starts.principal_axes, "len(centred)", "(len(centred) - 1)"),
     "No 1e-6": (starts._class_shares, "1e-06", "0"),
     "Parents in the order": (search.splits, " / state.statistics.sizes", ""),
