@@ -172,6 +172,7 @@ def figures(records, command):
         "  among three or more classes": f"{mean(found[hidden.classes > 2]):.1%}",
         "  and most of its rows flagged": f"{mean(mostly[hidden.classes > 2]):.1%}",
         "after the loop; the forest's": f"{mean(last.accuracy):.3f}; {mean(last.forest):.3f}",
+        "  and expected": f"{mean(last.expected.str[0]):.3f}",
     }
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from fewlabels.committee.estimator import Committee
+from fewlabels.committee.flags import NEW_CLASS
 from fewlabels.committee.weighing import counting_voices
 from fewlabels.tables.table import counted, listing
 
@@ -27,6 +28,8 @@ def outcome(model: Committee) -> Iterator[str]:
         if len(lost := np.setdiff1d(model.classes_, method.cluster_classes_[clusters])):
             yield f"No cluster took the class {listing(lost)}. Try without --classes method."
     yield from flagged(model.flags_)
+    if accuracy and NEW_CLASS in model.flags_:
+        yield "The expected accuracy holds only if there is no new class."
     if model.label_next_.any():
         yield "To improve the result, label the rows that label_next puts first, and fit again."
 

@@ -86,11 +86,25 @@ def expect_accuracy(held_out: np.ndarray, truth: np.ndarray, unlabelled: np.ndar
     weights = (rows.mean(axis=0)[truth] + 1e-12) / np.bincount(truth)[truth]
     n = weights.sum() ** 2 / (weights @ weights)
     tested = np.average(held_out.argmax(axis=1) == truth, weights=weights)
+    tested = np.clip(tested + _ease(held_out.max(axis=1), weights, n, rows.max(axis=1)), 0, 1)
     mean = np.average([tested, rows.max(axis=1).mean()], weights=[n, CONFIDENCE_AS_LABELS])
     n = 1 / (1 / n + (1 / len(unlabelled) if len(unlabelled) else 0))  # Those rows vary too.
     right, wrong = n * mean + 1e-9, n * (1 - mean) + 1e-9
     low, high = betaincinv([right, right + 1], [wrong + 1, wrong], [TAIL, 1 - TAIL])
     return Accuracy(float(mean), float(min(low, mean)), float(max(high, mean)), len(truth))
+
+
+def _ease(tested: np.ndarray, weights: np.ndarray, n: float, others: np.ndarray) -> float:
+    """How much more confident the other rows are than the tested ones, beyond a standard error.
+
+    Rows from the queue were labelled because they are hard, and alone would understate accuracy.
+    """
+    mean = np.average(tested, weights=weights)
+    gap, error = (
+        others.mean() - mean,
+        np.sqrt(np.average((tested - mean) ** 2, weights=weights) / n),
+    )
+    return float(np.sign(gap) * max(abs(gap) - error, 0))
 
 
 def counting_voices(weights: dict[str, float]) -> str:

@@ -7,14 +7,14 @@ import jinja2
 import numpy as np
 
 from fewlabels.committee.estimator import Committee
-from fewlabels.committee.flags import FAR
+from fewlabels.committee.flags import FAR, NEW_CLASS
 from fewlabels.committee.weighing import counting_voices
 from fewlabels.files import atomic_path
 from fewlabels.labels import UNLABELLED, encode_held_out
 from fewlabels.report import drawing, findings
 from fewlabels.tables.table import Table, as_text, counted, shorten
 
-ROWS_SHOWN = 10
+FLAGGED_SHOWN, QUEUED_SHOWN = 5, 10
 COLUMNS_SHOWN = 4
 
 type Entry = dict[str, object]
@@ -36,9 +36,11 @@ def write_report(
     environment.filters |= {"colour": drawing.colour, "counted": counted, "shorten": shorten}
     method, tame = model.method_, model.panel_.fences.clip(X)
     flags = dict(sorted(Counter(model.flags_[model.flags_ != ""]).items()))
-    flagged = [row for flag in flags for row in np.flatnonzero(model.flags_ == flag)[:ROWS_SHOWN]]
+    flagged = [
+        row for flag in flags for row in np.flatnonzero(model.flags_ == flag)[:FLAGGED_SHOWN]
+    ]
     queued = np.flatnonzero(model.label_next_)
-    queued = queued[np.argsort(model.label_next_[queued])][:ROWS_SHOWN]
+    queued = queued[np.argsort(model.label_next_[queued])][:QUEUED_SHOWN]
     curves = method.training_curves().items()
     page = environment.get_template("template.html").render(
         method=type(method).__name__,
@@ -52,6 +54,7 @@ def write_report(
         names=list(map(str, model.classes_)),
         classes=_classes(model, given, predicted),
         flags=flags,
+        new_class=NEW_CLASS in flags,
         flagged=[_row(model, table, X, int(row)) for row in flagged],
         queued=[_row(model, table, X, row) for row in queued.tolist()],
         clusters=_clusters(model, tame, given, predicted),

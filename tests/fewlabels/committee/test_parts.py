@@ -78,6 +78,13 @@ def test_the_range_of_the_accuracy_is_clopper_and_pearsons():
     assert found == pytest.approx((0.75, *binomtest(30, 40).proportion_ci(), 40))
 
 
+def test_labels_on_hard_rows_do_not_understate_the_accuracy():
+    truth = np.arange(50) % 2
+    held_out = 0.4 + 0.2 * np.eye(2)[np.where(np.arange(50) < 30, truth, 1 - truth)]
+    others = 0.1 + 0.8 * np.eye(2)[np.arange(500) % 2]
+    assert expect_accuracy(held_out, truth, others).mean == pytest.approx(0.9)
+
+
 @given(st.floats(100, 1e308), st.sampled_from([-1, 1]), st.integers(1, 8), st.integers(0, 99))
 def test_wild_values_stay_outside_the_fences(size, sign, count, seed):
     tame = np.random.default_rng(seed).normal(size=100)
