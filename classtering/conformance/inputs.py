@@ -30,7 +30,7 @@ def all_inputs() -> dict[str, Inputs]:
 
 def _rough_model(centres: np.ndarray, rng: np.random.Generator) -> Model:
     """A start in which no covariance is 0 and no hyperparameter is 1, to hide no mistake."""
-    S, d = centres.shape
+    S, d = len(centres), len(centres.T)
     mean = rng.normal(0, 0.5, (S, d, N_FACTORS + 1))
     mean[:, :, -1] += centres
     root = rng.normal(0, 0.1, (S, d, N_FACTORS + 1, N_FACTORS + 3))

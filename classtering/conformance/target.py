@@ -14,6 +14,6 @@ def target() -> Target:
     """The report's Gauss: five clusters in two classes, so the search must make three births."""
     X, truth = gauss(N_ROWS)
     draws = [draw_labels(truth, LABELS_PER_CLASS, seed) for seed in range(N_RUNS)]
-    inputs = {"X": (X * UNITS + ORIGIN).round(6), "labels": np.array(draws)}
-    inputs |= {"n_classes": 2, "n_factors": 2}
+    raw = (X * UNITS + ORIGIN).round(6)
+    inputs = {"X": raw, "labels": np.array(draws), "n_classes": 2, "n_factors": 2}
     return Target("end-to-end", inputs, truth, {"accuracy": (0.85, 1), "clusters": (4.5, 6.5)})
