@@ -77,7 +77,8 @@ class Lesson:
         """Run the solved lesson in a new kernel and an empty folder, and keep its outputs."""
         notebook = nbformat.v4.new_notebook(cells=self.solved_code(), metadata=METADATA)
         with TemporaryDirectory() as folder:
-            NotebookClient(notebook, timeout=600).execute(cwd=folder)
+            client = NotebookClient(notebook, timeout=600)
+            client.execute(cwd=folder, transport_encryption="auto")
         LAST_RUNS.mkdir(parents=True, exist_ok=True)
         nbformat.write(notebook, self.last_run)
         return notebook
