@@ -13,7 +13,9 @@ def lesson_page(lesson: Lesson, download: str) -> nbformat.NotebookNode:
     for cell, outputs in zip(code_of(page), lesson.outputs(), strict=True):
         cell.outputs = [] if marker(cell) else outputs
     title, text = page.cells[0].source.split("\n", 1)
-    page.cells[0].source = f"{title}\n\n[Download this lesson as a notebook]({download}).\n{text}"
+    page.cells[
+        0
+    ].source = f"{title}\n\n[Download this lesson as a notebook](path:{download}).\n{text}"
     return page
 
 
