@@ -19,7 +19,7 @@ from fewlabels.labels import UNLABELLED
 FOLDS = 5
 SMALL_TABLE = 5_000  # rows, and the most unlabelled ones that the voices learn from
 MOST_LABELS, MOST_TESTED = 50_000, 1_000
-SAMPLE_CELLS, BLOCK_CELLS = 20_000_000, 2_000_000
+SAMPLE_CELLS, BLOCK_CELLS, TESTED_CELLS = 20_000_000, 2_000_000, 300_000
 
 
 class Evidence(NamedTuple):
@@ -128,7 +128,8 @@ def _folds(codes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """With many labels, the first folds are test enough."""
     fold = deal_folds(codes, FOLDS, rng)
     tested = rng.permutation(np.flatnonzero(fold != NEVER))
-    fold[tested[np.argsort(fold[tested], kind="stable")][MOST_TESTED:]] = NEVER
+    most = min(MOST_TESTED, TESTED_CELLS // (codes.max() + 1))
+    fold[tested[np.argsort(fold[tested], kind="stable")][most:]] = NEVER
     return fold
 
 

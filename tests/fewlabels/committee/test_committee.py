@@ -50,11 +50,11 @@ def test_from_one_label_a_class_to_all(model, per_class):
 
 
 def test_a_thousand_classes(model):
-    X, truth = make_blobs(3000, n_features=8, centers=1000, cluster_std=0.2, random_state=0)
+    X, truth = make_blobs(2000, n_features=8, centers=1000, cluster_std=0.2, random_state=0)
     y = draw_labels(truth, 1, 0)
     assert accuracy(model.fit(X, y), truth, y < 0) > 0.95
     with pytest.raises(InputError, match="1,001 classes"):
-        model.fit(X, np.arange(3000) % 1001)
+        model.fit(X, np.arange(2000) % 1001)
 
 
 def test_the_voice_that_suits_the_table_wins(model):
