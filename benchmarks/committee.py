@@ -67,7 +67,7 @@ def fit(command, table, truth, given, draw):
         source, output = f"{folder}/in.parquet", f"{folder}/out.parquet"
         table.assign(label=np.where(given, names, "")).to_parquet(source)
         arguments = ["fit", source, "--label", "label", "-o", output, "--seed", str(draw)]
-        arguments += ["--n-jobs", "1"] * (command == "msaeclust")  # It never changes the result.
+        arguments += ["--n-jobs", "1"]  # It never changes the result.
         run = CliRunner().invoke(
             resolve_name(f"{command}.cli:main"), arguments, catch_exceptions=False
         )
