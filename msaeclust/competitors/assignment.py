@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
 from msaeclust.competitors.centres import UNASSIGNED
 from msaeclust.competitors.constraints import Constraints
+from msaeclust.competitors.loops import compile_loop
 
 
 class Penalty(NamedTuple):
@@ -26,6 +26,11 @@ def centre_costs(X: np.ndarray, centres: np.ndarray, metric: np.ndarray | float)
     costs = X @ (-2 * scaled.T)
     costs += (scaled * centres).sum(axis=1)
     return costs
+
+
+def numbers_in_a_pass(n_rows: int, constraints: Constraints, n_clusters: int, width: int) -> int:
+    """What `assign` holds at once, for `points` that wide: the costs, and the cells' moments."""
+    return n_clusters * (n_rows + len(constraints.rows) + (width + 2) * len(constraints.sizes))
 
 
 def assign(
@@ -49,7 +54,7 @@ def assign(
     return new_labels, paid
 
 
-@numba.njit(cache=True, nogil=True, fastmath={"reassoc"})
+@compile_loop("reassoc")
 def _sweep(
     costs: np.ndarray,
     labels: np.ndarray,

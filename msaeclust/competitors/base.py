@@ -10,6 +10,7 @@ from sklearn.utils import Tags, gen_batches
 
 from fewlabels.drafts import drafting
 from fewlabels.errors import InputError
+from fewlabels.memory import require_memory
 from fewlabels.parameters import COUNT, SEED, Rule, check_parameters, optional
 from fewlabels.validation import Rows, Training, validate_new, validate_training
 from msaeclust.competitors.assignment import centre_costs
@@ -89,6 +90,9 @@ class Competitor(ClusterMixin, SupervisedByPairs):
         if n_clusters > len(X):
             raise InputError(f"n_samples={len(X)} is too few rows for {n_clusters} clusters")
         constraints = close_constraints(codes, must, cannot)
+        job = f"{type(self).__name__} with {n_clusters:,} clusters of {len(X):,} rows"
+        needed = 8 * self._count_numbers(X, constraints, n_clusters)
+        require_memory(needed, job, "Lower n_clusters, or use fewer rows or columns")
         self._learn_space(training, must, cannot)
         points = self._in_space(X)
         self._origin = points.mean(axis=0)  # centring keeps the sums of squares accurate
@@ -98,6 +102,11 @@ class Competitor(ClusterMixin, SupervisedByPairs):
         self.cluster_centers_ = result.centres + self._origin
         self.n_iter_, self.converged_ = result.n_iter, result.converged
         self.violations_ = constraints.violations(result.labels)
+
+    def _count_numbers(self, X: np.ndarray, constraints: Constraints, n_clusters: int) -> int:
+        """How many a fit holds at once: copies of X and of the centres, and a few for each row."""
+        n, d = X.shape
+        return (3 * d + 30) * n + (4 * d + 3 * len(constraints.sizes)) * n_clusters
 
     def _learn_space(self, training: Training, must: np.ndarray, cannot: np.ndarray) -> None:
         """Choose the space to cluster in. Unless overridden, it is that of the columns."""

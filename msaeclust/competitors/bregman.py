@@ -5,13 +5,32 @@ distance is at most its slack xi (delta = 1) or at least that (delta = -1). A sl
 times the same divergence for leaving its bound.
 """
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
-import numba
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from msaeclust.competitors.loops import compile_loop
+
 BLOCK = 32  # projections whose updates of A are added at once
+BATCH = 64 * BLOCK  # pairs whose differences are in memory at once
+
+
+@dataclass(frozen=True)
+class Differences:
+    """Each pair's x_i - x_j, made when it is asked for. 1,000 classes have 20 million pairs."""
+
+    points: np.ndarray
+    pairs: np.ndarray
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.pairs), self.points.shape[1]
+
+    def __getitem__(self, chosen: np.ndarray) -> np.ndarray:
+        first, second = self.pairs[chosen].T
+        return self.points.take(first, axis=0) - self.points.take(second, axis=0)
 
 
 class Projections(NamedTuple):
@@ -23,20 +42,26 @@ class Projections(NamedTuple):
 
 
 def project_pairs(
-    state: Projections, differences: np.ndarray, signs: np.ndarray, gamma: float, order: np.ndarray
+    state: Projections,
+    differences: np.ndarray | Differences,
+    signs: np.ndarray,
+    gamma: float,
+    order: np.ndarray,
 ) -> Projections:
     """The state after projecting onto the constraint of each pair in `order`.
 
     `differences` holds each pair's x_i - x_j, none of them zero, and `signs` its delta.
     """
     state = Projections(*(array.copy() for array in state))
-    _project(*state, differences, signs, float(gamma), order)
+    for start in range(0, len(order), BATCH):
+        batch = order[start : start + BATCH]
+        _project(*state, differences[batch], signs, float(gamma), batch)
     return state
 
 
 @ThreadpoolController().wrap(limits=1, user_api="blas")  # a block is too small to share out
 def learn_metric(
-    differences: np.ndarray,
+    differences: np.ndarray | Differences,
     signs: np.ndarray,
     bounds: np.ndarray,
     gamma: float,
@@ -56,7 +81,7 @@ def learn_metric(
     return state.matrix, max_iter, False
 
 
-@numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+@compile_loop("reassoc", "contract")
 def _project(
     matrix: np.ndarray,
     duals: np.ndarray,
@@ -66,14 +91,15 @@ def _project(
     gamma: float,
     order: np.ndarray,
 ) -> None:
+    # `differences` has a row for each entry of `order`.
     # Each projection adds beta (Av)(Av)^T to A. A block's terms are held back and added as one
     # matrix product, and until then each Av is corrected by the terms held so far.
     held, betas = np.empty((BLOCK, len(matrix))), np.empty((BLOCK, 1))
     for start in range(0, len(order), BLOCK):
         block = order[start : start + BLOCK]
-        images, n_held = differences[block] @ matrix, 0
+        images, n_held = differences[start : start + BLOCK] @ matrix, 0
         for position, c in enumerate(block):
-            v, image, delta = differences[c], images[position], signs[c]
+            v, image, delta = differences[start + position], images[position], signs[c]
             for k in range(n_held):
                 term = held[k]
                 share = betas[k, 0] * _dot(term, v)
@@ -93,7 +119,7 @@ def _project(
             matrix += held[:n_held].T @ (betas[:n_held] * held[:n_held])
 
 
-@numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+@compile_loop("reassoc", "contract")
 def _dot(a: np.ndarray, b: np.ndarray) -> float:
     total = 0.0
     for j in range(len(a)):

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
 from msaeclust.competitors.constraints import Constraints
+from msaeclust.competitors.loops import compile_loop
 
 UNASSIGNED = -1
 PERTURBATION = 0.01  # of each column's standard deviation
@@ -85,7 +85,7 @@ def update_centres(
     return centres
 
 
-@numba.njit(cache=True, nogil=True)
+@compile_loop()
 def sum_by(X: np.ndarray, labels: np.ndarray, n_labels: int) -> np.ndarray:
     """The sum of the rows that have each label, from 0 to `n_labels` - 1."""
     sums = np.zeros((n_labels, X.shape[1]))

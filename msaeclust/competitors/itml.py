@@ -1,22 +1,24 @@
 """Information-theoretic metric learning (Davis et al., ICML 2007), and k-means in its space."""
 
-import numba
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin, clone
 from sklearn.cluster import KMeans
 
 from fewlabels.labels import UNLABELLED, Marker
+from fewlabels.memory import require_memory
 from fewlabels.parameters import AMOUNT, COUNT, POSITIVE, RandomState, Rule, optional
 from fewlabels.validation import Rows, Training, validate_new
 from msaeclust.competitors.base import Clustering, Competitor, SupervisedByPairs
-from msaeclust.competitors.bregman import learn_metric
+from msaeclust.competitors.bregman import BATCH, Differences, learn_metric
 from msaeclust.competitors.constraints import Constraints
+from msaeclust.competitors.loops import compile_loop
 from msaeclust.competitors.seeded import run_kmeans
 
 PAIRS_PER_SQUARED_CLASS = 20
 PERCENTILES = (5, 95)
 BOUND_PAIRS = 10_000  # sampled to estimate the percentiles
+BYTES_A_PAIR = 100  # its rows, sign, bound and place in the order, and two duals and slacks
 LEARNER = Rule(
     lambda value: isinstance(value, BaseEstimator) and hasattr(value, "transform"), "an ITML"
 )
@@ -40,15 +42,17 @@ def distance_bounds(X: np.ndarray, rng: np.random.Generator) -> tuple[float, flo
     return float(near), float(far)
 
 
-def moving_directions(X: np.ndarray, pairs: np.ndarray) -> np.ndarray:
-    """Orthonormal columns that span the pairs' differences. Outside them A stays the identity."""
-    rows = X[np.unique(pairs)]
-    if len(rows) > X.shape[1]:
-        return np.eye(X.shape[1])
-    return np.linalg.qr((rows[1:] - rows[:1]).T).Q
+def moving_directions(X: np.ndarray, paired: np.ndarray) -> np.ndarray | None:
+    """Orthonormal columns that span the paired rows' differences, or None for the whole space.
+
+    Outside them A stays the identity.
+    """
+    if len(paired) > X.shape[1]:
+        return None
+    return np.linalg.qr((X[paired[1:]] - X[paired[:1]]).T).Q
 
 
-@numba.njit(cache=True, nogil=True)
+@compile_loop()
 def _squared_distances(X: np.ndarray, pairs: np.ndarray) -> np.ndarray:
     distances = np.empty(len(pairs))
     for c, (first, second) in enumerate(pairs):
@@ -57,6 +61,28 @@ def _squared_distances(X: np.ndarray, pairs: np.ndarray) -> np.ndarray:
             total += (X[first, j] - X[second, j]) ** 2
         distances[c] = total
     return distances
+
+
+def _in_whole_space(matrix: np.ndarray, basis: np.ndarray | None) -> np.ndarray:
+    """The matrix that acts as this one along `basis`, and as the identity elsewhere."""
+    if basis is None:
+        return matrix
+    whole = basis @ (matrix - np.eye(len(matrix))) @ basis.T
+    whole[np.diag_indices_from(whole)] += 1
+    return whole
+
+
+def _require_room(X: np.ndarray, n_labelled: int, n_pairs: int, n_links: int) -> None:
+    n, d = X.shape
+    possible = n_labelled * (n_labelled - 1) // 2
+    n_pairs = min(n_pairs, possible)
+    rank = min(n_labelled + 2 * n_links, d)
+    sampling = 8 * min(possible, 20 * n_pairs) + 8 * n_pairs  # NumPy may shuffle all the ranks
+    pairs = max(BYTES_A_PAIR * (n_pairs + n_links), sampling)
+    matrices = 8 * (2 * d**2 + 4 * d * rank + (3 * BATCH + 2 * rank) * rank)
+    projected = 8 * n * (d + rank) if rank < d else 0
+    job = f"ITML on {n_pairs + n_links:,} pairs of {d:,} columns"
+    require_memory(pairs + matrices + projected, job, "Lower n_pairs, or use fewer columns")
 
 
 class ITML(OneToOneFeatureMixin, TransformerMixin, SupervisedByPairs):
@@ -95,24 +121,26 @@ class ITML(OneToOneFeatureMixin, TransformerMixin, SupervisedByPairs):
         rng = np.random.default_rng(self.random_state)
         labelled = np.flatnonzero(codes != UNLABELLED)
         n_pairs = self.n_pairs or PAIRS_PER_SQUARED_CLASS * len(classes) ** 2
-        drawn = labelled[sample_pairs(len(labelled), n_pairs, rng)]
-        pairs = np.vstack([drawn, must, cannot])
-        alike = codes[drawn[:, 0]] == codes[drawn[:, 1]]
+        _require_room(X, len(labelled), n_pairs, len(must) + len(cannot))
+        pairs = np.vstack([labelled[sample_pairs(len(labelled), n_pairs, rng)], must, cannot])
+        alike = np.equal(*codes[pairs[: len(pairs) - len(must) - len(cannot)].T])
         similar = np.concatenate([alike, np.ones(len(must), bool), np.zeros(len(cannot), bool)])
-        basis = moving_directions(X, pairs)
-        differences = (X[pairs[:, 0]] - X[pairs[:, 1]]) @ basis
-        unequal = (differences**2).any(axis=1)  # no metric moves equal rows
-        self.pairs_, self.similar_ = pairs[unequal], similar[unequal]
+        paired = np.flatnonzero(np.bincount(pairs.ravel()))
+        basis = moving_directions(X, paired)
+        points = X if basis is None else (X - X[paired[:1]].sum(axis=0)) @ basis
+        # No metric moves equal rows.
+        unequal = (_squared_distances(X, pairs) > 0) & (_squared_distances(points, pairs) > 0)
+        self.pairs_ = pairs = pairs[unequal]
+        self.similar_ = similar[unequal]
 
         self.bounds_ = distance_bounds(X, rng)
         signs, bounds = np.where(self.similar_, 1.0, -1.0), np.where(self.similar_, *self.bounds_)
         matrix, self.n_iter_, self.converged_ = learn_metric(
-            differences[unequal], signs, bounds, self.gamma, self.max_iter, self.tol, rng
+            Differences(points, pairs), signs, bounds, self.gamma, self.max_iter, self.tol, rng
         )
         values, vectors = np.linalg.eigh(matrix)
-        vectors, outside = basis @ vectors, np.eye(len(basis)) - basis @ basis.T
-        self.metric_ = outside + basis @ matrix @ basis.T
-        self._root = outside + vectors * np.sqrt(np.maximum(values, 0)) @ vectors.T
+        root = vectors * np.sqrt(np.maximum(values, 0)) @ vectors.T
+        self.metric_, self._root = (_in_whole_space(part, basis) for part in (matrix, root))
 
     def transform(self, X: Rows) -> np.ndarray:
         """X A^(1/2), in which Euclidean distance is the learnt one."""

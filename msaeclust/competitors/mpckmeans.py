@@ -12,7 +12,7 @@ import numpy as np
 
 from fewlabels.labels import Marker
 from fewlabels.parameters import AMOUNT, RandomState
-from msaeclust.competitors.assignment import Penalty, assign, centre_costs
+from msaeclust.competitors.assignment import Penalty, assign, centre_costs, numbers_in_a_pass
 from msaeclust.competitors.base import Clustering, Competitor
 from msaeclust.competitors.centres import farthest_groups, initialise, sum_by, update_centres
 from msaeclust.competitors.constraints import Constraints
@@ -176,6 +176,12 @@ class MPCKMeans(Competitor):
         self.max_iter = max_iter
         self.unlabelled = unlabelled
         self.random_state = random_state
+
+    def _count_numbers(self, X: np.ndarray, constraints: Constraints, n_clusters: int) -> int:
+        n, d = X.shape
+        in_a_pass = numbers_in_a_pass(n, constraints, n_clusters, d) + 4 * d * len(constraints.rows)
+        farthest = 3 * min(BLOCK, n) * n
+        return super()._count_numbers(X, constraints, n_clusters) + in_a_pass + farthest
 
     def _cluster(
         self, X: np.ndarray, constraints: Constraints, n_clusters: int, rng: np.random.Generator

@@ -7,7 +7,7 @@ import numpy as np
 
 from fewlabels.labels import Marker
 from fewlabels.parameters import AMOUNT, RandomState
-from msaeclust.competitors.assignment import Penalty, assign, centre_costs
+from msaeclust.competitors.assignment import Penalty, assign, centre_costs, numbers_in_a_pass
 from msaeclust.competitors.base import Clustering, Competitor
 from msaeclust.competitors.centres import initialise, largest_groups, update_centres
 from msaeclust.competitors.constraints import Constraints
@@ -68,6 +68,10 @@ class PCKMeans(Competitor):
         self.max_iter = max_iter
         self.unlabelled = unlabelled
         self.random_state = random_state
+
+    def _count_numbers(self, X: np.ndarray, constraints: Constraints, n_clusters: int) -> int:
+        in_a_pass = numbers_in_a_pass(len(X), constraints, n_clusters, 0)
+        return super()._count_numbers(X, constraints, n_clusters) + in_a_pass
 
     def _cluster(
         self, X: np.ndarray, constraints: Constraints, n_clusters: int, rng: np.random.Generator

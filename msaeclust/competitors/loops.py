@@ -1,0 +1,18 @@
+"""Numba's compiler, for the loops that visit one row or pair at a time."""
+
+from collections.abc import Callable
+
+import numba
+
+
+def compile_loop[Loop: Callable[..., object]](*fastmath: str) -> Callable[[Loop], Loop]:
+    """`numba.njit` with these liberties in rounding. It caches the code where it may write."""
+
+    def decorate(loop: Loop) -> Loop:
+        options = {"nogil": True, "fastmath": set(fastmath) or False}
+        try:
+            return numba.njit(cache=True, **options)(loop)
+        except RuntimeError:  # neither the package's folder nor the user's cache can be written
+            return numba.njit(**options)(loop)
+
+    return decorate
