@@ -10,7 +10,6 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from fewlabels.labels import UNLABELLED
 from msaeclust.layers import Architecture, Network, Weights
 
 type Reduction = Literal["sum", "mean"]
@@ -86,7 +85,7 @@ class ShuffledOrders:
 
     def __iter__(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         rng = np.random.default_rng(self.seed)
-        labelled = np.flatnonzero(self.labels != UNLABELLED)
+        labelled = np.flatnonzero(self.labels >= 0)
         for _ in range(self.epochs):
             yield rng.permutation(len(self.labels)), rng.permutation(labelled)
 

@@ -1,6 +1,7 @@
 """Numba's compiler, for the loops that visit one row or pair at a time."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numba
 
@@ -9,10 +10,10 @@ def compile_loop[Loop: Callable[..., object]](*fastmath: str) -> Callable[[Loop]
     """`numba.njit` with these liberties in rounding. It caches the code where it may write."""
 
     def decorate(loop: Loop) -> Loop:
-        options = {"nogil": True, "fastmath": set(fastmath) or False}
+        njit = partial(numba.njit, nogil=True, fastmath=set(fastmath) or False)
         try:
-            return numba.njit(cache=True, **options)(loop)
+            return njit(cache=True)(loop)
         except RuntimeError:  # neither the package's folder nor the user's cache can be written
-            return numba.njit(**options)(loop)
+            return njit()(loop)
 
     return decorate

@@ -39,9 +39,9 @@ def pad(network: Network, wider: Architecture) -> Weights:
     padded = []
     for (_, kernel, bias), layer in zip(network.layers(), wider.layers(), strict=True):
         more_inputs, more_units = layer.inputs - len(kernel), layer.units - len(bias)
-        silent = silent_bias(layer.activation) or 0.0
+        silent = silent_bias(layer.activation) if more_units else 0.0
         padded.append(np.pad(kernel, ((0, more_inputs), (0, more_units))))
-        padded.append(np.pad(bias, (0, more_units), constant_values=silent))
+        padded.append(np.pad(bias, (0, more_units), constant_values=silent or 0.0))
     return padded
 
 

@@ -39,8 +39,11 @@ class Stack(NamedTuple):
         return len(self.members) * self.architecture.count_weights()
 
     def seconds(self, n_steps: int) -> float:
-        step = STEP_SECONDS + STEP_SECONDS_A_WEIGHT * self.architecture.count_weights()
-        return len(self.members) * n_steps * step
+        return len(self.members) * n_steps * step_seconds(self.architecture)
+
+
+def step_seconds(architecture: Architecture) -> float:
+    return STEP_SECONDS + STEP_SECONDS_A_WEIGHT * architecture.count_weights()
 
 
 def count_steps(n_rows: int, n_labelled: int, settings: Settings) -> int:

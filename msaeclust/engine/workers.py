@@ -112,9 +112,9 @@ def _has_gpu() -> bool:
 
 
 def _count_programs() -> int:
-    from msaeclust.engine.compiled import compiled_pass
+    from msaeclust.engine.compiled import compiled_epochs
 
-    return compiled_pass.cache_info().misses
+    return compiled_epochs.cache_info().misses
 
 
 def _train_stack(job: Job, on_epoch: Callable[[], None]) -> list[Trained]:

@@ -101,6 +101,18 @@ def test_engines_agree_on_an_ensemble_of_different_widths(labels, activation, wi
     assert_allclose(compiled.embedding, literal.embedding, atol=1e-5)
 
 
+def test_epochs_may_be_split_over_any_calls(monkeypatch):
+    from msaeclust.engine import compiled
+
+    monkeypatch.setattr(compiled, "MAX_EPOCHS_A_CALL", 3)
+    epochs, settings = [], Settings(20)
+    split = compiled.train_stack(
+        X, [oracle_member(20)], ARCHITECTURE, settings, lambda: epochs.append(1)
+    )
+    assert len(epochs) == 20
+    assert_same_training(split, train_members(X, [oracle_member(20)], settings))
+
+
 def test_members_of_a_stack_never_mix():
     """One stack, as on a GPU, with a draw of labels for each member and a NaN in the first."""
     from msaeclust.engine.compiled import train_stack
