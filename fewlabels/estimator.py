@@ -32,6 +32,12 @@ class FewLabelsEstimator(FewLabelsModel):
     def _restore_state(self, arrays: Mapping[str, np.ndarray]) -> None:
         """The inverse of `_export_state`, called once the common attributes are set."""
 
+    def check_size(self, n_rows: int, n_features: int, n_classes: int, saved: bool = False) -> None:
+        """Raise InputError if a fit would lack memory or, with `saved`, outgrow a model file.
+
+        A method that can't tell before it has seen the rows leaves that to `fit`.
+        """
+
     @classmethod
     def load(cls, path: str | Path) -> Self:
         """Open a file from `save` or `fit --model`. The latter's preprocessing is in `recipe_`.

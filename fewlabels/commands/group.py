@@ -86,6 +86,10 @@ def build_command(method: Method) -> click.Group:
     table = click.Argument(["table"], type=INPUT)
     label_help = "The column of labels, blank where a row has none."
 
+    def give_head_start(options: Options) -> None:
+        if method.head_start:
+            resolve_name(method.head_start)(options)
+
     @group.command(params=[SEED])
     @click.option(
         "-o",
@@ -129,6 +133,7 @@ def build_command(method: Method) -> click.Group:
         The output holds its rows in order, plus cluster, predicted_class, confidence, flag (why a
         row is doubtful) and label_next (its place among the rows worth labelling).
         """
+        give_head_start(options)
         from fewlabels.commands import verbs
 
         verbs.fit(method, options)
@@ -166,6 +171,7 @@ def build_command(method: Method) -> click.Group:
         Each part of the labels is hidden in turn. The committee and the method are scored on it
         beside the method without labels, k-means, label spreading, a random forest and chance.
         """
+        give_head_start(options)
         from fewlabels.commands import verbs
 
         verbs.check(method, options)

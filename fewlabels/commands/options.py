@@ -19,7 +19,8 @@ class Method:
     """A method, with its code named as "module:attribute" so that `--help` need not load it.
 
     `verbs` maps each further verb to its click command and a line of help. `environment` holds
-    variables to set, unless the user has, before any verb runs.
+    variables to set, unless the user has, before any verb runs. `head_start` names a function that
+    gets the options of a verb that will fit, before its table is read.
     """
 
     summary: str
@@ -28,6 +29,7 @@ class Method:
     parameters: Sequence[click.Option]
     verbs: Mapping[str, tuple[str, str]]
     environment: Mapping[str, str] = field(default_factory=dict)
+    head_start: str = ""
 
     @property
     def name(self) -> str:

@@ -45,7 +45,7 @@ def fit(method: Method, options: Options) -> None:
     from fewlabels.commands.outcome import outcome
 
     say(summary)
-    _announce(_forecast(model, features, labels))
+    _announce(_forecast(model, features, labels, saved=bool(model_path)))
     model.fit(features.X, labels.y)
     model.recipe_ = recipe
     say(outcome(model))
@@ -160,8 +160,12 @@ def _size(table: Table) -> str:
     return f"Read {shape} from {table.source}."
 
 
-def _forecast(model: Committee, features: Features, labels: LabelColumn) -> float:
+def _forecast(
+    model: Committee, features: Features, labels: LabelColumn, saved: bool = False
+) -> float:
+    """The seconds of a fit. One that is too large is refused."""
     n_rows, n_features = features.X.shape
+    model.method.check_size(n_rows, n_features, labels.n_classes, saved)
     return model.expected_seconds(n_rows, n_features, labels.n_classes)
 
 

@@ -44,6 +44,7 @@ METHOD = Method(
         "conformance": ("msaeclust.conformance.cases:command", "Check a port, step by step."),
     },
     environment={"TF_CPP_MIN_LOG_LEVEL": "3", "TF_ENABLE_ONEDNN_OPTS": "0"},
+    head_start="msaeclust.cli.head_start:start_workers",
 )
 
 main = build_command(METHOD)

@@ -46,9 +46,12 @@ class Worker:
         on_step: Callable[[], object] | None = None,
     ) -> Result:
         """`function(*arguments)` there. With `on_step`, it gets one more argument that calls it."""
+        # As bytes, which the worker's listener can read without importing anything.
+        request = pickle.dumps((function, arguments, on_step is not None), protocol=5)
         try:
-            pickle.dump((function, arguments, on_step is not None), self.requests, protocol=5)
+            pickle.dump(request, self.requests, protocol=5)
             self.requests.flush()
+            del request
             while (reply := pickle.load(self.replies)) is None and on_step:
                 on_step()
         except OSError, EOFError, pickle.UnpicklingError:

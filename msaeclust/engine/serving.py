@@ -13,6 +13,8 @@ from queue import SimpleQueue
 from typing import IO
 
 from fewlabels.errors import InputError
+from msaeclust.engine.environment import HIDDEN, HIDING_FAILED
+from msaeclust.engine.loading import load_keras
 
 type Request = tuple[Callable[..., object], tuple[object, ...], bool]
 
@@ -22,16 +24,16 @@ def serve() -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what the libraries print goes to the log
     gc.disable()  # what they load lasts for good, so searching it for garbage is waste
-    requests: SimpleQueue[Request] = SimpleQueue()
+    requests: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests,), daemon=True).start()
     failure = _attempt(_load_keras)[1]
     gc.freeze()
     gc.enable()
     while True:
-        _answer(requests.get(), replies, failure)
+        _answer(pickle.loads(requests.get()), replies, failure)
 
 
-def _listen(requests: SimpleQueue[Request]) -> None:
+def _listen(requests: SimpleQueue[bytes]) -> None:
     """The input closes when the caller ends, however it ends. That ends this process too."""
     try:
         while True:
@@ -43,13 +45,16 @@ def _listen(requests: SimpleQueue[Request]) -> None:
 
 
 def _load_keras() -> None:
+    hidden = os.environ.get(HIDDEN, "").split()
     try:
-        import keras
-    except (ImportError, ValueError) as error:
-        raise InputError(
-            f"Keras can't load its backend ({error}). MSAEClust trains on TensorFlow, or on JAX "
-            "with the `jax` extra: set KERAS_BACKEND=tensorflow"
-        ) from error
+        load_keras(hidden)
+    except Exception:
+        if not hidden:
+            raise
+        print(HIDING_FAILED, file=sys.stderr, flush=True)  # the caller tries again without
+        os._exit(1)
+    import keras
+
     from msaeclust.engine.backend import make_gpu_exact
 
     keras.config.set_floatx("float32")  # whatever the user's keras.json says

@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from fewlabels.cores import count_workers
-from fewlabels.labels import UNLABELLED
 from fewlabels.progress import progress_bar
-from msaeclust.engine.environment import drop_unknown_flags, worker_environment
+from msaeclust.engine.environment import drop_failed_tuning, worker_environment
+from msaeclust.engine.footprint import workers_that_fit
 from msaeclust.engine.processes import POOL, Worker, WorkerEnded
 from msaeclust.engine.stacks import Stack, count_steps, cpu_stacks, gpu_stacks
 from msaeclust.layers import Architecture
@@ -44,7 +44,7 @@ def train_members(
     try:
         return _train(np.asarray(X, dtype=np.float32), members, settings, n_jobs, progress)
     except WorkerEnded as ended:
-        if not drop_unknown_flags(str(ended)):
+        if not drop_failed_tuning(str(ended)):
             raise
     return train_members(X, members, settings, n_jobs, progress)
 
@@ -52,11 +52,15 @@ def train_members(
 def _train(
     X: np.ndarray, members: Sequence[Member], settings: Settings, n_jobs: int | None, progress: bool
 ) -> list[Trained]:
-    n_steps = count_steps(len(X), int(np.sum(members[0].labels != UNLABELLED)), settings)
+    n_steps = count_steps(len(X), int(np.sum(members[0].labels >= 0)), settings)
     architectures = [member.architecture for member in members]
     stacks = cpu_stacks(architectures, n_steps)
-    count = min(count_workers(n_jobs), len(stacks))
+    results_bytes = 4 * sum(architecture.count_weights() for architecture in architectures)
+    room = workers_that_fit(stacks, len(X), len(POOL.workers), results_bytes)
+    count = min(count_workers(n_jobs), len(stacks), room)
     with POOL.borrow(count, worker_environment(X.shape[1])) as workers:
+        if count == room:  # idle ones hold memory that these need
+            POOL.keep(lambda worker: worker in workers)
         if workers[0].call(_has_gpu):  # one card, one process
             stacks, workers = gpu_stacks(architectures), workers[:1]
             POOL.keep(lambda worker: worker in workers)

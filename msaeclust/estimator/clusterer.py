@@ -1,7 +1,10 @@
 """MSAEClust as a scikit-learn estimator."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
+from itertools import cycle, islice
+from numbers import Integral
 from typing import TYPE_CHECKING, Literal, Self
 
 import numpy as np
@@ -22,8 +25,8 @@ from fewlabels.labels import UNLABELLED, Marker
 from fewlabels.parameters import RandomState, check_parameters, one_seed
 from fewlabels.validation import Rows, validate_new, validate_training
 from msaeclust.engine.stacks import count_steps
-from msaeclust.estimator import forecast
 from msaeclust.estimator.engines import choose_engine
+from msaeclust.estimator.forecast import Forecast
 from msaeclust.estimator.parameters import (
     RULES,
     Activation,
@@ -44,6 +47,7 @@ from msaeclust.member import Reduction, Settings
 from msaeclust.multiresolution import (
     draw_widths,
     juxtapose,
+    member_streams,
     multiresolution_strategy,
     unit_scale,
 )
@@ -195,11 +199,13 @@ class MSAEClust(
         return {names[key]: loss.mean(axis=0) for key, loss in self.history_.items() if loss.size}
 
     def expected_seconds(self, n_rows: int, n_features: int, n_classes: int) -> float:
-        members = self._typical_members(n_features, n_classes)
-        n_steps = count_steps(n_rows, min(n_rows, 20 * n_classes), self._settings())
-        if self.engine == "fit":
-            return forecast.literal_seconds(members, n_steps, self.epochs)
-        return forecast.compiled_seconds(members, n_steps, count_workers(self.n_jobs))
+        return self._forecast(n_rows, n_features, n_classes).seconds(count_workers(self.n_jobs))
+
+    def check_size(self, n_rows: int, n_features: int, n_classes: int, saved: bool = False) -> None:
+        forecast = self._forecast(n_rows, n_features, n_classes)
+        forecast.require_memory()
+        if saved and (too_large := forecast.too_large_to_save()):
+            raise InputError(too_large)
 
     def check_parameters(self) -> None:
         check_parameters(self.get_params(deep=False), RULES)
@@ -208,16 +214,21 @@ class MSAEClust(
         names = {field.name for field in fields(Settings)}
         return Settings(**{k: v for k, v in self.get_params(deep=False).items() if k in names})
 
-    def _typical_members(self, n_features: int, n_classes: int) -> list[Architecture]:
-        rng = np.random.default_rng(0)
-        widths = [
-            draw_widths(n_features, rng)
-            if self.widths is None
-            else Widths(self.widths[i % len(self.widths)])
-            for i in range(self.ensemble_size)
-        ]
+    def _forecast(
+        self, n_rows: int, n_features: int, n_classes: int, seed: int | None = None
+    ) -> Forecast:
+        """Of the members that `seed` gives. A generator as `random_state` is not drawn from."""
+        if seed is None:
+            seed = one_seed(self.random_state if isinstance(self.random_state, Integral) else 0)
+        streams = member_streams(seed, self.ensemble_size)
+        widths = [draw_widths(n_features, rng, self.bottleneck_floor) for rng in streams]
+        if self.widths is not None:
+            widths = [Widths(map(int, sizes)) for sizes in islice(cycle(self.widths), len(widths))]
         activation = activation_name(self.activation)
-        return [Architecture(n_features, sizes, n_classes, activation) for sizes in widths]
+        members = [Architecture(n_features, sizes, n_classes, activation) for sizes in widths]
+        n_steps = count_steps(n_rows, min(n_rows, 20 * n_classes), self._settings())
+        k = min(count_clusters(self.n_clusters, n_classes), n_rows)
+        return Forecast(members, n_rows, k, self.epochs, n_steps, self.engine == "fit")
 
     def _fit(self, X: np.ndarray, labels: np.ndarray, callbacks: Sequence[object]) -> None:
         k = count_clusters(self.n_clusters, len(self.classes_))
@@ -226,6 +237,10 @@ class MSAEClust(
         if k > len(X):
             raise InputError(f"can't make n_clusters={k} clusters of n_samples={len(X)} rows")
         seed = one_seed(self.random_state)
+        forecast = self._forecast(len(X), X.shape[1], len(self.classes_), seed)
+        forecast.require_memory()
+        if too_large := forecast.too_large_to_save():
+            warnings.warn(too_large, stacklevel=3)
         self.activation_ = activation_name(self.activation)
         self.embedding_, members = multiresolution_strategy(
             unit_scale(X, self.data_min_, self.data_max_),
@@ -246,7 +261,8 @@ class MSAEClust(
             "loss_labelled": np.array([member.loss_labelled for member in members]),
         }
         if self.clusterer is None:
-            self.clusterer_ = best_kmeans(self.embedding_, k, seed, count_workers(self.n_jobs))
+            n_threads = forecast.kmeans_threads(count_workers(self.n_jobs))
+            self.clusterer_ = best_kmeans(self.embedding_, k, seed, n_threads)
         else:
             self.clusterer_ = fit_clusterer(self.clusterer, self.embedding_, labels, seed)
         self.labels_, self.prototypes_ = clusters_of(self.clusterer_, self.embedding_)

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from fewlabels.progress import progress_bar
+from msaeclust.engine.loading import load_keras
 from msaeclust.engine.workers import train_members
 from msaeclust.member import Engine, Member, Settings, Trained
 
@@ -14,7 +15,8 @@ def choose_engine(
     name: str, n_jobs: int | None, progress: bool, callbacks: Sequence[object]
 ) -> Engine:
     def literal(X: np.ndarray, members: Sequence[Member], settings: Settings) -> list[Trained]:
-        from msaeclust.training import train_in_turn  # loads Keras
+        load_keras()
+        from msaeclust.training import train_in_turn
 
         with progress_bar("Training", len(members) * settings.epochs, progress) as bar:
             return train_in_turn(X, members, settings, callbacks, bar.update)
