@@ -1,28 +1,42 @@
-"""Every estimator method and command verb, small and large: python benchmarks/survey.py.
+"""Every estimator method and command verb, small and large: python benchmarks/survey.py [PART ...].
 
-MSAEClust trains for one epoch here, so that what surrounds training shows. Its cost an epoch is in
-msaeclust_training.py, and Classtering's growth is in classtering_speed.py.
+MSAEClust trains for one epoch here, so that what surrounds training shows. Its whole fits are in
+against_release.py, and Classtering's growth is in classtering_speed.py. Only a whole run is stored.
 """
 
+import argparse
 import json
 import subprocess
 import sys
 import tempfile
 import time
 import tracemalloc
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from page import publish
 from sklearn.datasets import make_blobs
 
 from classtering import Classtering
-from fewlabels.experiments import draw_labels
+from fewlabels import Committee, TableEncoder
+from fewlabels.experiments import compare, draw_labels
+from fewlabels.experiments.markdown import markdown_table
 from msaeclust import MSAEClust
 from msaeclust.competitors import ITMLKMeans, MPCKMeans, PCKMeans, SeededKMeans
 
+RESULTS = Path(__file__).with_name("results") / "survey.json"
 SHAPES = [(200, 4, 2), (2_000, 800, 50), (20_000, 20, 10), (200_000, 20, 10)]
-METHODS = ("predict", "transform", "predict_proba", "score_samples")
+METHODS = [
+    "predict",
+    "predict_class",
+    "assign",
+    "predict_proba",
+    "predict_flag",
+    "transform",
+    "score_samples",
+]
 
 
 def table(n_rows, n_columns, n_classes):
@@ -41,12 +55,12 @@ def measure(function, *arguments):
     return [round(time.perf_counter() - start, 4), round(peak / 1e6, 1)]
 
 
-def estimators(folder):
-    models = [MSAEClust(epochs=1), Classtering()]
+def estimators(shapes, folder):
+    models = [MSAEClust(epochs=1), Classtering(), Committee(Classtering())]
     models += [SeededKMeans(), PCKMeans(), MPCKMeans(), ITMLKMeans()]
     for model in models:
         model.fit(*table(100, 3, 2))  # start workers and load compiled loops
-        for shape in SHAPES:
+        for shape in shapes:
             X, y = table(*shape)
             row = {"fit": measure(model.fit, X, y)}
             row |= {m: measure(getattr(model, m), X) for m in METHODS if hasattr(model, m)}
@@ -56,26 +70,48 @@ def estimators(folder):
             yield f"{type(model).__name__} {shape}", row
 
 
-def verbs(folder):
+def tools(shapes, folder):
+    for shape in shapes:
+        X, y = table(*shape)
+        frame = pd.DataFrame(X).add_prefix("x").assign(kind=np.array(list("abc"))[y % 3])
+        encoder = TableEncoder()
+        row = {name: measure(getattr(encoder, name), frame) for name in ("fit", "transform")}
+        yield f"TableEncoder {shape}", row
+    for n_rows, n_columns, n_classes in shapes[::2]:
+        data = {"blobs": make_blobs(n_rows, n_columns, centers=n_classes, random_state=1)}
+        trial = partial(compare, {"seeded": SeededKMeans()}, data, labels_per_class=[5], draws=5)
+        yield f"compare {n_rows, n_columns, n_classes}", {"five draws": measure(trial)}
+
+
+def table_verbs(shapes, folder):
     fit = "fit t.csv --label y -o o.csv --model m.model"
     for package, options in (("msaeclust", " --epochs 1"), ("classtering", "")):
-        for shape in SHAPES[0], SHAPES[2]:
+        for shape in shapes[::2]:
             X, y = table(*shape)
             frame = pd.DataFrame(X).add_prefix("x").assign(y=np.where(y < 0, "", y.astype(str)))
             frame.to_csv(folder / "t.csv", index=False)
             lines = {
                 "fit": fit + options,
+                "fit, the method's classes": f"{fit} --classes method{options}",
                 "fit with report": f"{fit} --report r.html{options}",
                 "predict": "predict m.model t.csv -o p.csv",
                 "check": f"check t.csv --label y{options}",
             }
             yield f"{package} {shape}", {k: command(package, v, folder) for k, v in lines.items()}
+
+
+def other_verbs(shapes, folder):
+    for package in ("msaeclust", "classtering"):
         command(package, f"conformance write {package}-port", folder)
         lines = (
             "--help",
             "demo",
             f"conformance write {package}-kit",
             f"conformance compare {package}-kit {package}-port",
+            f"conformance starter {package}-starter",
+            f"conformance judge {package}-kit {package}-port",
+            "reproduce --list",
+            "reproduce --verify",
             "reproduce --redraw",
             "reproduce --preset quick --from-scratch",
         )
@@ -89,12 +125,38 @@ def command(package, line, folder):
     return round(time.perf_counter() - start, 2)
 
 
-if __name__ == "__main__":
+def markdown(results):
+    def cell(figures):
+        return (
+            f"{figures[0]:.3g} s, {figures[1]:g} MB"
+            if isinstance(figures, list)
+            else f"{figures} s"
+        )
+
+    rows = (
+        [name, "; ".join(f"`{call}` {cell(figures)}" for call, figures in row.items())]
+        for name, row in results.items()
+    )
+    return markdown_table(["What, on (rows, columns, classes)", "Calls"], rows)
+
+
+def main():
+    parts = {"estimators": estimators, "tools": tools, "tables": table_verbs, "verbs": other_verbs}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", choices=parts, help="by default, all")
+    parser.add_argument("--small", action="store_true", help="only the smallest shape")
+    options = parser.parse_args()
     results = {}
     with tempfile.TemporaryDirectory() as folder:
-        for part in (estimators(Path(folder)), verbs(Path(folder))):
-            for name, row in part:
+        for part in options.parts or parts:
+            for name, row in parts[part](SHAPES[:1] if options.small else SHAPES, Path(folder)):
                 results[name] = row
                 print(name, row, flush=True)
-    lines = ",\n".join(f" {json.dumps(name)}: {json.dumps(row)}" for name, row in results.items())
-    (Path(__file__).with_name("results") / "survey.json").write_text(f"{{\n{lines}\n}}\n")
+    if not options.parts and not options.small:
+        lines = (f" {json.dumps(name)}: {json.dumps(row)}" for name, row in results.items())
+        RESULTS.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+        publish("survey", markdown(results))
+
+
+if __name__ == "__main__":
+    main()
