@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import cast
 
 import numba
 
@@ -12,8 +13,8 @@ def compile_loop[Loop: Callable[..., object]](*fastmath: str) -> Callable[[Loop]
     def decorate(loop: Loop) -> Loop:
         njit = partial(numba.njit, nogil=True, fastmath=set(fastmath) or False)
         try:
-            return njit(cache=True)(loop)
+            return cast(Loop, njit(cache=True)(loop))
         except RuntimeError:  # neither the package's folder nor the user's cache can be written
-            return njit()(loop)
+            return cast(Loop, njit()(loop))
 
     return decorate
