@@ -46,7 +46,7 @@ add_module_names = False
 autodoc_member_order = "bysource"
 autodoc_default_options = {"members": True}
 python_use_unqualified_type_names = True
-maximum_signature_line_length = 100
+maximum_signature_line_length = 130
 toc_object_entries_show_parents = "hide"
 
 mathjax4_config = {"output": {"linebreaks": {"inline": False}}}

@@ -35,9 +35,11 @@ def rewrite(
     lines[:] = ["", *"\n\n".join(map(as_rst, paragraphs)).splitlines(), ""] if lines else []
 
 
-def skip_scikit_learns(app: Sphinx, what: str, name: str, obj: object, *_: object) -> bool | None:
+def skip_boilerplate(app: Sphinx, what: str, name: str, obj: object, *_: object) -> bool | None:
+    """Leave out scikit-learn's own methods, and the fields that a named tuple's signature shows."""
     owner = getattr(getattr(obj, "fget", obj), "__module__", None) or ""
-    return owner.startswith("sklearn") or None
+    is_field = str(obj.__doc__).startswith("Alias for field")
+    return owner.startswith("sklearn") or is_field or None
 
 
 def keep_signature_as_written(app: Sphinx, obj: object, bound_method: bool) -> None:
@@ -49,6 +51,6 @@ def keep_signature_as_written(app: Sphinx, obj: object, bound_method: bool) -> N
 
 def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("autodoc-before-process-signature", keep_signature_as_written)
-    app.connect("autodoc-skip-member", skip_scikit_learns)
+    app.connect("autodoc-skip-member", skip_boilerplate)
     app.connect("autodoc-process-docstring", rewrite)
     return {"parallel_read_safe": True}

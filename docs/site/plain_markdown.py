@@ -7,6 +7,7 @@ from sphinx.addnodes import pending_xref
 from sphinx.application import Sphinx
 
 ROW_LINK = re.compile(r"^\| \[([^]]+)\]\(([^)#]+?)(?:\.nb)?\.md\)", re.MULTILINE)
+LONGEST_UNBROKEN = 44
 
 
 def add_menu(app: Sphinx, docname: str, source: list[str]) -> None:
@@ -34,7 +35,15 @@ def unlink_folders(app: Sphinx, doctree: nodes.document) -> None:
             link.replace_self(link.children)
 
 
+def mark_long_names(app: Sphinx, doctree: nodes.document) -> None:
+    """The style sheet lets these break, so that they don't push a table off the page."""
+    for code in doctree.findall(nodes.literal):
+        if any(len(word) > LONGEST_UNBROKEN for word in code.astext().split()):
+            code["classes"].append("long")
+
+
 def setup(app: Sphinx) -> dict[str, bool]:
+    app.connect("doctree-read", mark_long_names)
     app.connect("doctree-read", unlink_folders)
     app.connect("source-read", add_menu)
     app.connect("doctree-read", keep_formulas_as_written)
