@@ -34,6 +34,7 @@ myst_enable_extensions = ["dollarmath"]
 myst_dmath_allow_space = False  # As on GitHub: "$5 and $6" is no formula.
 myst_fence_as_directive = ["math", "mermaid"]
 myst_heading_anchors = 4
+myst_ref_domains = ["std"]  # Or a broken link could land on a function of the same name.
 smartquotes = False  # It would turn --option into a dash.
 highlight_language = "text"
 
