@@ -197,6 +197,7 @@ def test_a_missing_value_is_refused():
         {"noise_floor": 0},
         {"spread_labels": "no"},
         {"engine": "slow"},
+        {"n_jobs": 0},
         {"random_state": -1},
     ],
     ids=str,

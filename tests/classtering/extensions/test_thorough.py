@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from sklearn.datasets import load_iris, make_blobs
+from sklearn.datasets import load_iris, load_wine, make_blobs
 from sklearn.metrics import adjusted_rand_score
 
 from classtering import Classtering
@@ -53,6 +53,23 @@ def test_no_labelled_class_is_merged_away():
     model = Classtering().fit(X, draw_labels(truth, 5))
     assert set(model.cluster_classes_) == {0, 1, 2}
     assert model.score(X, truth) > 0.95
+
+
+def test_a_restart_frees_the_rows_that_hold_wine_in_a_lower_optimum(monkeypatch):
+    X, truth = load_wine(return_X_y=True)
+    draws = [draw_labels(truth, 5, seed) for seed in range(4)]
+    shaken = [Classtering().fit(X, y) for y in draws]
+    monkeypatch.setattr(thorough.ThoroughSearch, "shake", lambda self, best: self.improve(best, 0))
+    plain = [Classtering().fit(X, y) for y in draws]
+    assert sum(m.lower_bound_ for m in shaken) > sum(m.lower_bound_ for m in plain) + 5
+    assert sum(m.score(X, truth) for m in shaken) > sum(m.score(X, truth) for m in plain)
+
+
+def test_on_a_large_table_a_start_that_is_behind_is_dropped(monkeypatch):
+    monkeypatch.setattr(thorough, "SMALL_TABLE_ROWS", 0)
+    X, truth = make_blobs(600, centers=[[0, 0], [9, 0], [0, 9]], random_state=0)
+    history = Classtering().fit(X, draw_labels(truth, 2)).history_
+    assert history[history["start"] > 0]["accepted"].tolist() == [False, False]
 
 
 def test_a_higher_bound_is_refused_when_it_loses_the_labels():
