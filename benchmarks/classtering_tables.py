@@ -32,11 +32,15 @@ def run(X, truth, draw):
     spreading = LabelSpreading("knn", n_neighbors=10, alpha=0.99, max_iter=1000).fit(X, y)
     guesses = {
         "classtering": model.transduction_,
+        "undivided": model.cluster_classes_[model.labels_],
         "one_nn": KNeighborsClassifier(1).fit(X[~hidden], y[~hidden]).predict(X),
         "label_spreading": spreading.transduction_,
     }
+    sure = hidden & (model.confidence_ > 0.95)
     return {
         **{name: np.mean((guess == truth)[hidden]) for name, guess in guesses.items()},
+        "sure": sure.sum() / hidden.sum(),
+        "wrong_among_sure": (model.transduction_ != truth)[sure].sum() / max(sure.sum(), 1),
         "components": model.n_components_,
         "unreached": model.unreached_.sum(),
         "cpu_seconds": seconds,
@@ -50,7 +54,8 @@ def main():
         X, classes = load_digits(return_X_y=True) if name == "digits" else load_dataset(name)
         truth = np.unique(classes, return_inverse=True)[1]
         runs = pd.DataFrame([run(X.astype(float), truth, draw) for draw in range(draws)])
-        results[name] = {"draws": draws, **runs.mean().round(3).to_dict()}
+        by_draw = runs[["classtering", "undivided"]].round(3).to_dict("list")
+        results[name] = {"draws": draws, **runs.mean().round(3).to_dict(), "by_draw": by_draw}
         print(name, results[name], flush=True)
     path = Path(__file__).parent / "results" / "classtering_tables.json"
     path.write_text(json.dumps(results, indent=1) + "\n")

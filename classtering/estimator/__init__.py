@@ -206,7 +206,8 @@ class Classtering(FittedMixture):
 
     def expected_seconds(self, n_rows: int, n_features: int, n_classes: int) -> float:
         """A rough forecast; the number of components, which matters most, is not yet known."""
-        return self._size(n_rows, n_features, n_classes, 10 * n_classes).seconds
+        size = self._size(n_rows, n_features, n_classes, n_labels=10 * n_classes)
+        return size.seconds(self.search == "thorough")
 
 
 def _default_factors(n_rows: int, n_classes: int) -> int:

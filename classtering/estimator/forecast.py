@@ -7,6 +7,8 @@ import math
 from dataclasses import dataclass
 
 from classtering.engine.hidden import BLOCK_ENTRIES, MIN_BLOCK_ROWS
+from classtering.extensions.thorough import SAMPLE_ROWS, TRIAL_SWEEPS
+from classtering.search import MAX_SWEEPS
 from fewlabels import memory
 
 BYTES = 8
@@ -37,7 +39,8 @@ class Size:
         """The posteriors that the search holds at once. The literal engine adds all of q(H)."""
         posterior = self.d * (self.k + 1) * (self.k + 3) + 3 * self.K
         hidden = self.n * (self.k + 4 * self.K) if self.literal else 0
-        return BYTES * self.S * (POSTERIOR_COPIES * posterior + hidden)
+        overlaps = 3 * self.S
+        return BYTES * self.S * (POSTERIOR_COPIES * posterior + hidden + overlaps)
 
     @property
     def thread_bytes(self) -> float:
@@ -67,10 +70,12 @@ class Size:
             return job, "Fit a sample of the rows and predict the rest, or use fewer columns."
         return job, "Lower n_factors or n_components, or use fewer columns."
 
-    @property
-    def seconds(self) -> float:
-        """On one core of 2020 or later, within a factor of about three."""
-        rows = self.n * (self.k + 1) * (self.d + 40) * 1e-10
-        columns = self.d * (self.k + 1) * (self.k + 10) * 1e-8
-        sweeps = 100 + 10 * math.sqrt(self.S)
-        return 0.3 + sweeps * self.S * (rows + columns)
+    def seconds(self, thorough: bool) -> float:
+        """On one core, within a factor of about five."""
+        per_row = self.S * (self.k + 1) * (self.d + 80) * 5e-11
+        per_sweep = self.S * self.d * (self.k + 1) * (self.k + 10) * 1e-8
+        sweeps = 100 + 10 * math.sqrt(self.S) if thorough else 3 * MAX_SWEEPS * self.S
+        rows = sweeps * self.n
+        if thorough and self.n > 2 * SAMPLE_ROWS:
+            rows = sweeps * SAMPLE_ROWS + 2 * TRIAL_SWEEPS * self.n
+        return 0.3 + rows * per_row + sweeps * per_sweep
