@@ -39,7 +39,7 @@ class Prepared(NamedTuple):
 def fit(method: Method, options: Options) -> None:
     output, model_path, report = options["output"], options["model"], options["report"]
     check_fit_outputs(options["table"], output, model_path, report)
-    table, recipe, features, labels, summary = _prepare(options)
+    table, recipe, features, labels, summary = _prepare(method, options)
     check_writable(output, table)
     model = _build(method, options, labels)
     from fewlabels.commands.outcome import outcome
@@ -90,7 +90,7 @@ def predict(method: Method, options: Options) -> None:
 
 
 def check(method: Method, options: Options) -> None:
-    table, _, features, labels, summary = _prepare(options)
+    table, _, features, labels, summary = _prepare(method, options)
     codes = encode_labels(labels.y, len(labels.y), None).codes
     sizes = np.bincount(codes[codes != UNLABELLED])
     if (sizes > 1).sum() < 2:
@@ -115,14 +115,25 @@ def _read(options: Options, layout: Layout) -> Table:
     return read_table(options["table"], layout)
 
 
-def _prepare(options: Options) -> Prepared:
+def _prepare(method: Method, options: Options) -> Prepared:
     table = _read(options, Layout(label=options["label"]))
     label = None if options["label"] is None else table.find([options["label"]])[0]
     if len(table.rows) < 2:
         raise InputError(f"{table.source} has one row, and clustering needs more")
     kinds = told_kinds(table, label, options["numeric"], options["categorical"], options["ignore"])
     labels = read_labels(table, label, options["unlabelled"], options["label_case"])
-    recipe = Recipe.learn(table, label, kinds, options["decimal"], options["missing"])
+
+    def check_width(n_features: int) -> None:
+        estimator = _build(method, options, labels).method
+        try:
+            estimator.check_size(len(table.rows), max(n_features, 1), labels.n_classes)
+        except InputError as error:
+            shape = counted(len(table.columns), "column")
+            raise InputError(
+                f"Even a part of the {shape} of {table.source} is too much. {error}"
+            ) from error
+
+    recipe = Recipe.learn(table, label, kinds, options["decimal"], options["missing"], check_width)
     features = recipe.apply(table, options["decimal"])
     summary = [_size(table), *table.notes, *recipe.summary(), *features.notes, *labels.notes]
     return Prepared(table, recipe, features, labels, summary)

@@ -1,6 +1,6 @@
 """The preprocessing that turns a table into a matrix, learnt once and stored with the model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple, Self
 
@@ -25,6 +25,8 @@ from fewlabels.tables.table import Table, counted, listing, unquoted
 
 # A recipe as JSON holds it. The dataclasses' fields give the keys and their types.
 type StoredRecipe = dict[str, Any]
+
+COLUMNS_A_CHECK = 1000
 
 
 class Features(NamedTuple):
@@ -53,13 +55,19 @@ class Recipe:
         kinds: Mapping[str, str],
         decimal: str | None = None,
         missing: Sequence[str] = (),
+        check_width: Callable[[int], object] = lambda n_features: None,
     ) -> Self:
-        """Plan every column but `label`. `kinds` holds the user's overrides."""
+        """Plan every column but `label`. `kinds` holds the user's overrides.
+
+        A wide table takes seconds, so `check_width` hears of the features so far, and may raise.
+        """
         numbers = NumberReader(table, decimal, missing)
         refuse_misspelt(table, missing)
         earlier = table.earlier_results
         plans: list[Plan] = []
-        for name in table.columns:
+        for n_seen, name in enumerate(table.columns):
+            if n_seen and n_seen % COLUMNS_A_CHECK == 0:
+                check_width(sum(not isinstance(plan, LeftOut) for plan in plans))
             if name in earlier and name not in kinds and name != label:
                 plans.append(LeftOut(name, "an earlier result"))
             elif name != label:

@@ -101,4 +101,5 @@ def test_the_command_refuses_a_wide_table_under_ulimit(tmp_path):
     line = f"ulimit -v 4000000; exec '{sys.executable}' -m msaeclust fit wide.npy -o out.csv"
     run = subprocess.run(["sh", "-c", line], cwd=tmp_path, capture_output=True, text=True)
     assert run.returncode == 1
-    assert run.stderr.splitlines()[-1].startswith("Error: MSAEClust on 30 rows of 5,000 columns")
+    assert run.stderr.startswith("Error: Even a part of the 5,000 columns of wide.npy is too much")
+    assert run.stderr.endswith("is free. Lower ensemble_size, or use fewer columns or rows\n")
