@@ -48,7 +48,7 @@ class Scaling:
             if np.ptp(unit) <= 8 * np.finfo(float).eps:
                 continue
             values, counts = np.unique(unit, return_counts=True)
-            ties = counts @ (counts - 1) / (len(unit) * (len(unit) - 1))
+            ties = float(counts @ (counts - 1)) / (len(unit) * (len(unit) - 1))
             spread = unit.std() / np.sqrt(1 - ties)
             centre[j] = unit.mean() * size
             scaled = _rescale(column, centre[j], spread * size, FARTHEST_FITTED)

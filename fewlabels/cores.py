@@ -3,7 +3,7 @@
 import multiprocessing
 import os
 
-import loky
+import joblib
 
 MAX_WORKERS = 16  # each of MSAEClust's holds a copy of TensorFlow
 
@@ -13,7 +13,7 @@ def count_workers(n_jobs: int | None) -> int:
 
     In another pool's worker, ours are the share that joblib gives it, or else one.
     """
-    cores = ours = min(loky.cpu_count(), MAX_WORKERS)
+    cores = ours = min(joblib.cpu_count(), MAX_WORKERS)
     if multiprocessing.parent_process() is not None:
         share = os.environ.get("OMP_NUM_THREADS", "")
         ours = min(int(share), cores) if share.isdecimal() else 1

@@ -33,10 +33,7 @@ class FewLabelsEstimator(FewLabelsModel):
         """The inverse of `_export_state`, called once the common attributes are set."""
 
     def check_size(self, n_rows: int, n_features: int, n_classes: int, saved: bool = False) -> None:
-        """Raise InputError if a fit would lack memory or, with `saved`, outgrow a model file.
-
-        A method that can't tell before it has seen the rows leaves that to `fit`.
-        """
+        """Raise InputError if a fit would lack memory or, with `saved`, outgrow a model file."""
 
     @classmethod
     def load(cls, path: str | Path) -> Self:

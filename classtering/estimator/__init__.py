@@ -204,6 +204,10 @@ class Classtering(FittedMixture):
         self.transduction_ = self.class_names(codes)
         return self
 
+    def check_size(self, n_rows: int, n_features: int, n_classes: int, saved: bool = False) -> None:
+        """Raise InputError if a fit would lack memory, however few its labels."""
+        self._size(n_rows, n_features, n_classes, n_labels=0).threads_that_fit(1)
+
     def expected_seconds(self, n_rows: int, n_features: int, n_classes: int) -> float:
         """A rough forecast; the number of components, which matters most, is not yet known."""
         size = self._size(n_rows, n_features, n_classes, n_labels=10 * n_classes)

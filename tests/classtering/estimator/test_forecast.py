@@ -30,6 +30,13 @@ def test_too_little_memory_is_refused_before_any_work(monkeypatch):
         Classtering().fit(np.zeros((300, 19_000)))
 
 
+def test_the_shape_alone_can_show_that_memory_is_short(monkeypatch):
+    monkeypatch.setattr("fewlabels.memory.free_memory", lambda: 5e8)
+    Classtering().check_size(300, 1_000, 3)
+    with pytest.raises(InputError, match="300 x 19,000"):
+        Classtering().check_size(300, 19_000, 3)
+
+
 def test_a_search_that_outgrows_the_memory_ends_in_a_message(monkeypatch):
     free = iter([1e9])
     monkeypatch.setattr("fewlabels.memory.free_memory", lambda: next(free, 0))
@@ -75,7 +82,7 @@ def test_threads_change_no_bit_and_never_outnumber_the_cores(monkeypatch, n_jobs
         return sum_block(*arguments)
 
     monkeypatch.setattr(hidden, "sum_block", watched)
-    monkeypatch.setattr("loky.cpu_count", lambda: cores)
+    monkeypatch.setattr("joblib.cpu_count", lambda: cores)
     monkeypatch.setattr("multiprocessing.parent_process", lambda: None)
     shared = Classtering(n_components=3, n_jobs=n_jobs).fit(X, y)
     np.testing.assert_array_equal(shared.history_, alone.history_)
