@@ -107,7 +107,7 @@ def stored():
     return {tuple(record[name] for name in KEY): record for record in map(json.loads, lines)}
 
 
-def measure(folder, command, measures, draws):
+def measure(folder, command, measures, draws, tables):
     """Every table's first draw comes before any second one."""
     done = stored()
 
@@ -125,7 +125,7 @@ def measure(folder, command, measures, draws):
                 print(json.dumps(done[key]), file=file)
         return done[key]
 
-    for what, draw, name in product(measures, range(draws), ORDINARY + PAPERS):
+    for what, draw, name in product(measures, range(draws), tables):
         truth = load(name, folder)[2]
         given = first_labels(truth, draw)
         if what == "hidden":
@@ -148,7 +148,7 @@ def figures(records, command):
             records[(records.command == who) & (records.stage == name)].set_index(["table", "draw"])
             for who in (command, "forest")
         )
-        return ours.assign(forest=theirs.accuracy)
+        return ours.assign(forest=theirs.accuracy.reindex(ours.index))
 
     def mean(values):
         return values.groupby("table").mean().mean()
@@ -183,7 +183,8 @@ def show():
     for command in sorted(set(records.command) - {"forest"}):
         print(f"\n{command} fit")
         for name, figure in figures(records, command).items():
-            print(f"  {name:32}{figure}")
+            if "nan" not in figure:  # not measured for this command
+                print(f"  {name:32}{figure}")
 
 
 if __name__ == "__main__":
@@ -193,7 +194,8 @@ if __name__ == "__main__":
     every = ["start", "hidden", "loop"]
     parser.add_argument("--measures", nargs="+", choices=every, default=every)
     parser.add_argument("--draws", type=int, default=5)
+    parser.add_argument("--tables", nargs="+", choices=ORDINARY + PAPERS, default=ORDINARY + PAPERS)
     options = parser.parse_args()
     if options.folder:
-        measure(options.folder, options.command, options.measures, options.draws)
+        measure(options.folder, options.command, options.measures, options.draws, options.tables)
     show()
