@@ -30,7 +30,7 @@ def test_reproduce_redraws_everything(package, tmp_path, monkeypatch):
     result = CliRunner().invoke(resolve_name(f"{package}.cli:main"), ["reproduce", "--redraw"])
     assert result.exit_code == 0, result.output
     written = tmp_path / f"{package}-figures"
-    shown = {path.name for path in (ROOT / "docs" / "figures").glob(f"{package}-figure*.png")}
+    shown = {path.name for path in (ROOT / "docs" / "figures").glob(f"{package}-*.png")}
     assert {path.name for path in written.glob("*.png")} == shown
     assert read(written / f"{package}-claims.md").strip() in read(ROOT / "docs" / "claims.md")
 
