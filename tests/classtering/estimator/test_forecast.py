@@ -82,7 +82,7 @@ def test_threads_change_no_bit_and_never_outnumber_the_cores(monkeypatch, n_jobs
         return sum_block(*arguments)
 
     monkeypatch.setattr(hidden, "sum_block", watched)
-    monkeypatch.setattr("joblib.cpu_count", lambda: cores)
+    monkeypatch.setattr("joblib.cpu_count", lambda **options: cores)
     monkeypatch.setattr("multiprocessing.parent_process", lambda: None)
     shared = Classtering(n_components=3, n_jobs=n_jobs).fit(X, y)
     np.testing.assert_array_equal(shared.history_, alone.history_)
