@@ -1,6 +1,6 @@
 """Whole fits beside those of release 0.1.0: python benchmarks/against_release.py [ROW ...].
 
-Run it in a git checkout, on a quiet machine. All rows take about ten minutes. Each fit has a new
+Run it in a git checkout, on a quiet machine. All rows take about 15 minutes. Each fit has a new
 process, two cores, ten labels a class and the default parameters. Its time is that of `fit`, so for
 MSAEClust it includes starting the workers, loading TensorFlow, compiling and k-means.
 

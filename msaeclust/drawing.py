@@ -1,4 +1,4 @@
-"""A scatter plot of classes, for the demo, Fig. 5 and the tutorial."""
+"""A scatter plot of classes, for the demo, Fig. 5 and the course."""
 
 from collections.abc import Mapping
 from itertools import cycle

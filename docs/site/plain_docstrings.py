@@ -49,8 +49,18 @@ def keep_signature_as_written(app: Sphinx, obj: object, bound_method: bool) -> N
         update_default_value(obj, bound_method)
 
 
+def name_the_engine(
+    app: Sphinx, what: str, name: str, obj: object, options: object, signature: str, returns: str
+) -> tuple[str, str]:
+    """A default of LITERAL would print as a tuple of functions, which Sphinx can't parse."""
+    return re.sub(
+        r"\(<function update_hidden>.*?<function infer>\)", "LITERAL", signature or ""
+    ), returns
+
+
 def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("autodoc-before-process-signature", keep_signature_as_written)
+    app.connect("autodoc-process-signature", name_the_engine)
     app.connect("autodoc-skip-member", skip_boilerplate)
     app.connect("autodoc-process-docstring", rewrite)
     return {"parallel_read_safe": True}
