@@ -1,7 +1,7 @@
 """Every estimator method and command verb, small and large: python benchmarks/survey.py [PART ...].
 
 MSAEClust trains for one epoch here, so that what surrounds training shows. Its whole fits are in
-against_release.py, and Classtering's growth is in classtering_speed.py. Only a whole run is stored.
+against_release.py, and Classtering's growth is in classtering_speed.py. A part replaces its stored rows.
 """
 
 import argparse
@@ -109,7 +109,6 @@ def other_verbs(shapes, folder):
             f"conformance write {package}-kit",
             f"conformance compare {package}-kit {package}-port",
             f"conformance starter {package}-starter",
-            f"conformance judge {package}-kit {package}-port",
             "reproduce --list",
             "reproduce --verify",
             "reproduce --redraw",
@@ -127,17 +126,34 @@ def command(package, line, folder):
 
 def markdown(results):
     def cell(figures):
-        return (
-            f"{figures[0]:.3g} s, {figures[1]:g} MB"
-            if isinstance(figures, list)
-            else f"{figures} s"
-        )
+        if isinstance(figures, list):
+            return f"{figures[0]:.3g} s, {figures[1]:.0f} MB"
+        return f"{figures:.3g} s" if figures else ""
 
-    rows = (
-        [name, "; ".join(f"`{call}` {cell(figures)}" for call, figures in row.items())]
-        for name, row in results.items()
+    def table_of(title, calls, needed):
+        rows = (
+            [name, *(cell(row.get(call)) for call in calls)]
+            for name, row in results.items()
+            if needed(row)
+        )
+        return markdown_table([f"{title} (rows, columns, classes)", *calls], rows)
+
+    methods, verbs = (
+        ["fit", "predict", "transform", "load"],
+        ["fit", "fit with report", "predict", "check"],
     )
-    return markdown_table(["What, on (rows, columns, classes)", "Calls"], rows)
+    others = {p: [*results[p].items()] for p in ("msaeclust", "classtering")}
+    lines = (
+        [f"`{line.partition(' msaeclust')[0]}`", cell(ours), cell(theirs)]
+        for (line, ours), (_, theirs) in zip(*others.values(), strict=True)
+    )
+    return "\n\n".join(
+        [
+            table_of("Estimator", methods, lambda row: isinstance(row.get("fit"), list)),
+            table_of("Command", verbs, lambda row: "check" in row),
+            markdown_table(["Verb", *others], lines),
+        ]
+    )
 
 
 def main():
@@ -146,13 +162,13 @@ def main():
     parser.add_argument("parts", nargs="*", choices=parts, help="by default, all")
     parser.add_argument("--small", action="store_true", help="only the smallest shape")
     options = parser.parse_args()
-    results = {}
+    results = json.loads(RESULTS.read_text())
     with tempfile.TemporaryDirectory() as folder:
         for part in options.parts or parts:
             for name, row in parts[part](SHAPES[:1] if options.small else SHAPES, Path(folder)):
                 results[name] = row
                 print(name, row, flush=True)
-    if not options.parts and not options.small:
+    if not options.small:
         lines = (f" {json.dumps(name)}: {json.dumps(row)}" for name, row in results.items())
         RESULTS.write_text("{\n" + ",\n".join(lines) + "\n}\n")
         publish("survey", markdown(results))
