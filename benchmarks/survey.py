@@ -1,7 +1,8 @@
 """Every estimator method and command verb, small and large: python benchmarks/survey.py [PART ...].
 
 MSAEClust trains for one epoch here, so that what surrounds training shows. Its whole fits are in
-against_release.py, and Classtering's growth is in classtering_speed.py. A part replaces its stored rows.
+against_release.py, and Classtering's growth is in classtering_speed.py.
+Running one part keeps the stored rows of the others.
 """
 
 import argparse

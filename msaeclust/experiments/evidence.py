@@ -64,7 +64,8 @@ class Evidence:
     def measured(self, data: str, method: str, count: int, draw: int, measure: str) -> Json | None:
         pictured = measure in ("purity", "points")
         if method == OURS:
-            return self._trained(data, count, draw, self.protocol.members, {}, measure)
+            size = PAPER_SIZE if pictured else self.protocol.members
+            return self._trained(data, count, draw, size, {}, measure)
         if method == "ITML":
             method = self.reading.itml + self.itml_guess
         elif method in ("PCKmeans", "MPCKmeans"):

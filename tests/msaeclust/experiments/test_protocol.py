@@ -3,7 +3,9 @@ import pytest
 from scipy.stats import entropy, ortho_group
 
 from fewlabels.experiments import draw_labels
+from fewlabels.experiments.cells import Record
 from fewlabels.experiments.paper import Selection, Study
+from fewlabels.experiments.reporting import verdicts_frame
 from fewlabels.experiments.store import Results
 from msaeclust import MSAEClust
 from msaeclust.experiments.datasets import scaled_dataset
@@ -103,3 +105,18 @@ def test_each_variant_changes_the_training():
 
 def test_the_arithmetic_mean_never_raises_nmi():
     assert -0.01 < changed_defaults("iris", 0)["arithmetic NMI"] <= 0
+
+
+def test_the_quick_preset_is_judged_though_it_has_no_pictures():
+    quick, scores = Selection(preset="quick"), {"nmi": [0.5], "nmi_labelled": [0.5]}
+
+    def record(cell):
+        value = scores
+        if cell.experiment == "ensemble":
+            value = [{"draw": cell.settings["draws"][0], "size": 10} | scores]
+        return Record(cell.experiment, cell.settings, value, 0, "", {}, cell.revision)
+
+    results = Results(map(record, Study(PAPER, Results(), quick).background()))
+    table = verdicts_frame(Study(PAPER, results, quick)).set_index(["id", "reading"])
+    assert table.loc[("above-kmeans", "program"), "draws"] == 2
+    assert table.loc[("separation", "program"), "draws"] == 0
