@@ -9,6 +9,7 @@ from sphinx.application import Sphinx
 from sphinx.ext.autodoc.preserve_defaults import update_default_value
 
 CODE_OR_MARKUP = re.compile(r"(`[^`]+`)|([*|\\]|_\b)")
+LITERAL_ENGINE = re.compile(r"\(<function update_hidden>.*?<function infer>\)")
 PARAMETER = re.compile(r"^(\S+(?:, \S+)*) : ", re.MULTILINE)
 
 
@@ -51,11 +52,10 @@ def keep_signature_as_written(app: Sphinx, obj: object, bound_method: bool) -> N
 
 def name_the_engine(
     app: Sphinx, what: str, name: str, obj: object, options: object, signature: str, returns: str
-) -> tuple[str, str]:
+) -> tuple[str, str] | None:
     """A default of LITERAL would print as a tuple of functions, which Sphinx can't parse."""
-    return re.sub(
-        r"\(<function update_hidden>.*?<function infer>\)", "LITERAL", signature or ""
-    ), returns
+    named, count = LITERAL_ENGINE.subn("LITERAL", signature or "")
+    return (named, returns) if count else None
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
