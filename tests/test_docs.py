@@ -78,7 +78,9 @@ def test_links_lead_somewhere(page):
         assert path.exists()
         if anchor:
             headings = re.findall(r"^#+ (.*)", read(path).lower(), flags=re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]
+            # GitHub and the site keep a combining accent, such as the tilde of Λ̃, in an anchor.
+            kept = [re.sub(r"[^\w\u0300-\u036f -]", "", text) for text in headings]
+            assert anchor in [text.replace(" ", "-") for text in kept]
 
 
 def test_ci_runs_the_readmes_test_command():
