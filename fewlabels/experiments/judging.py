@@ -71,8 +71,9 @@ class JudgedPart:
 
     @property
     def shown(self) -> Look:
-        """The lowest of the comparisons that decide the part, or that keep it open."""
-        deciding = [look for look in self.looks if look.finding == self.finding]
+        """Of the comparisons with draws, the lowest, preferring one that ends as the part does."""
+        drawn = [look for look in self.looks if look.draws] or self.looks
+        deciding = [look for look in drawn if look.finding == self.finding] or drawn
         return min(deciding, key=lambda look: np.nan_to_num(look.estimate.mean, nan=np.inf))
 
 

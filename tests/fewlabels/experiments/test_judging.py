@@ -132,6 +132,13 @@ def test_nothing_is_run_that_cannot_change_the_verdict():
     assert (found.verdict, list(found.open_looks())) == ("fails", [])
 
 
+def test_a_part_shows_the_draws_that_it_has_while_it_waits_for_others():
+    results, not_run = stored(0)
+    both = [Comparison("waiting", not_run, BETTER), Comparison("won", around(0.1), BETTER)]
+    (part,) = judged(lambda e: [Part("", both)], results=results).guesses[""]
+    assert (part.finding, part.shown.comparison.name) == (None, "won")
+
+
 FINDINGS = st.sampled_from(["met", "not met", "no effect", "too close"])
 
 
